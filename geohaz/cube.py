@@ -24,6 +24,10 @@ UNKNOWN, DRY, WET = 0, 1, 2
 SNOW_STATES = (None, "dry", "wet")
 MISSING, OK, NO_SNOW = 0, 1, 2
 STATUSES = ("missing", "ok", "no_snow")
+# Why a station has no value in a layer.
+NO_GAP, NOT_DELIVERED, OLD_FORECAST, COARSE_PROFILES, LACKS_FEATURES = range(5)
+GAPS = (None, "not_delivered", "old_forecast", "coarse_profiles", "lacks_features")
+OBSERVED = 0  # in place of the day on which a forecast was made
 
 
 @dataclass(frozen=True)

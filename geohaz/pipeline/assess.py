@@ -6,7 +6,17 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from geohaz.cube import MISSING, NO_SNOW, OK, WET, is_snow_free, snow_state, values_of
+from geohaz.cube import (
+    MISSING,
+    NO_SNOW,
+    NOT_DELIVERED,
+    OK,
+    WET,
+    day_number,
+    is_snow_free,
+    snow_state,
+    values_of,
+)
 from geohaz.pipeline.inputs import Inputs
 from geohaz.pipeline.observations import SCORE
 from geohaz.pipeline.styling import OUTLOOK_PERCENTILES
@@ -54,6 +64,10 @@ def station_arrays(
     reporting = np.zeros(load.shape, dtype=bool)
     for layer in publication.layers:
         arrays[f"{layer.name}_level"] = layer.scheme.levels(arrays[layer.name])
+        is_known = ~np.isnan(arrays[layer.name])
+        is_ahead = cube["date"].values[columns, np.newaxis] > np.datetime64(inputs.today)
+        arrays[f"{layer.name}_made"] = (is_known * is_ahead * day_number(inputs.today)).astype("int32")
+        arrays[f"{layer.name}_gap"] = (~is_known * NOT_DELIVERED).astype("uint8")
         reporting |= ~np.isnan(arrays[layer.name])
     status = np.where(by_day(is_snow_free(days)), NO_SNOW, OK)
     arrays["status"] = np.where(reporting, status, MISSING).astype("uint8")

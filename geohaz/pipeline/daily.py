@@ -52,5 +52,5 @@ class DayWriter:
 
 def write_day(writer: DayWriter, task: DayTask) -> tuple[Day, Path | None]:
     """The day without its cells, and the staged folder that holds its files."""
-    day = map_day(writer.publication, task.date, task.stations, forecast=task.forecast)
+    day = map_day(writer.publication, task.date, task.stations, ahead=task.forecast)
     return replace(day, cells={}), stage(writer.out, writer.files(day, task.digest)) if task.write else None

@@ -49,7 +49,7 @@ def save_days(path: Path, publication_digest: str, season: Season, days: dict[da
             scratch,
             publication=publication_digest,
             dates=np.array(season.dates, dtype="datetime64[D]"),
-            forecast=season.forecast,
+            forecast=season.ahead,
             digests=[(days[day].input_digest, days[day].digest) for day in season.dates],
             **arrays,
         )

@@ -64,8 +64,8 @@ def plan_winter(winter: Winter, published: dict[date, str], window: Window) -> P
     settled, tasks = {}, []
     for day in dates:
         old = known.get(day)
-        forecast = old.day.forecast if old and day not in window else day > today
-        if old and day not in fresh and forecast == old.day.forecast:
+        forecast = old.day.ahead if old and day not in window else day > today
+        if old and day not in fresh and forecast == old.day.ahead:
             stations, values_digest = old.day.stations, old.digest
         else:
             stations = fresh[day] if day in fresh else known[day].day.stations

@@ -40,6 +40,6 @@ def _mapped_days(winter: Winter, dates: list[date]) -> Iterator[Day]:
     assessed = winter.assess(dates)
 
     def mapped(publication: Publication, day: date) -> Day:
-        return map_day(publication, day, assessed[day], forecast=day > winter.inputs.today)
+        return map_day(publication, day, assessed[day], ahead=day > winter.inputs.today)
 
     yield from Threads(winter.inputs.job.workers).map(mapped, winter.publication, dates)

@@ -129,8 +129,8 @@ def _write_site_data(winter: Winter, site: Site, season: Season, folder: Path) -
 def _summary(winter: Winter, season: Season) -> Record:
     """What `status.json` says if this winter holds the newest day."""
     reporting = season.stations["status"] != MISSING
-    observed = np.flatnonzero(reporting.any(axis=1) & ~np.array(season.forecast))
-    past = observed if len(observed) else np.flatnonzero(~np.array(season.forecast))
+    observed = np.flatnonzero(reporting.any(axis=1) & ~np.array(season.ahead))
+    past = observed if len(observed) else np.flatnonzero(~np.array(season.ahead))
     summary: Record = {
         "layers": [layer.name for layer in winter.layers],
         "notes": [note.en for note in winter.publication.presentation.notes]

@@ -4,6 +4,9 @@ Days and seasons hold plain arrays by name. A season's arrays have the date as t
 
 Station arrays, in the order of `region.stations`:
     <layer>, <layer>_level     float32 (NaN is no data) and uint8
+    <layer>_made               int32: the day (from 1970) on which a forecast value was made, or `OBSERVED`,
+                               as for no value
+    <layer>_gap                uint8: why there is no value, as an index into `cube.GAPS`
     status, snow_state         indices into `cube.STATUSES` and `cube.SNOW_STATES`
     dry_snow_unassessed        bool: danger is green, but heavy snow that may be dry lies there
     spring_melt                bool, with a model: a season that its training never saw
@@ -24,13 +27,13 @@ Municipal arrays, in the order of `region.municipalities`:
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.cube import MISSING
+from geohaz.cube import EPOCH, MISSING, OBSERVED
 from geohaz.scheme import DANGER, GREEN, Layer, Words
 from geohaz.spatial.region import Region
 from geohaz.spatial.summary import area_shares, cell_values, count_by_area, municipal_values, touched_by
@@ -70,24 +73,32 @@ class Publication:
 @dataclass(frozen=True)
 class Day:
     date: date
-    forecast: bool
+    ahead: bool  # the date is after today
     stations: Arrays
     municipalities: Arrays
     cells: Arrays  # <layer> and <layer>_level, in the order of `region.cells`
+
+    @property
+    def forecast_made(self) -> date | None:
+        """The day on which the oldest forecast among the day's values was made."""
+        made = np.concatenate([days for name, days in self.stations.items() if name.endswith("_made")])
+        return EPOCH + timedelta(int(made[made != OBSERVED].min())) if (made != OBSERVED).any() else None
+
+    @property
+    def forecast(self) -> bool:
+        return self.ahead or self.forecast_made is not None
 
 
 @dataclass(frozen=True)
 class Season:
     name: str  # "2024-25"
     dates: tuple[date, ...]  # the published days, in order; there can be gaps
-    forecast: tuple[bool, ...]
+    ahead: tuple[bool, ...]
     stations: Arrays
     municipalities: Arrays
 
 
-def map_day(
-    publication: Publication, day: date, stations: Mapping[str, NDArray[Any]], *, forecast: bool
-) -> Day:
+def map_day(publication: Publication, day: date, stations: Mapping[str, NDArray[Any]], *, ahead: bool) -> Day:
     """Carries one day's station arrays to the cells and the municipalities."""
     region = publication.region
     cells: Arrays = {}
@@ -106,15 +117,15 @@ def map_day(
         areas["dry_snow_unassessed"] = is_green & touched_by(region, stations["dry_snow_unassessed"], basis)
         if "spring_melt" in stations:
             areas["spring_melt"] = touched_by(region, stations["spring_melt"], basis)
-    return Day(day, forecast, dict(stations), areas, cells)
+    return Day(day, ahead, dict(stations), areas, cells)
 
 
 def season_of(name: str, days: Iterable[Day]) -> Season:
     """Stacks days, which must be in order and at least one. Their cells are dropped as they come."""
-    dates, forecast, stations, areas = zip(
-        *((day.date, day.forecast, day.stations, day.municipalities) for day in days), strict=True
+    dates, ahead, stations, areas = zip(
+        *((day.date, day.ahead, day.stations, day.municipalities) for day in days), strict=True
     )
-    return Season(name, dates, forecast, _stacked(stations), _stacked(areas))
+    return Season(name, dates, ahead, _stacked(stations), _stacked(areas))
 
 
 def _stacked(days: tuple[Arrays, ...]) -> Arrays:

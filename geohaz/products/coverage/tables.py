@@ -52,8 +52,8 @@ class Coverage:
 def coverage_tables(publication: Publication, season: Season, population: pd.Series | None) -> Coverage:
     """Forecast days and outlook layers are not counted. An unpublished day is a day without data."""
     region = publication.region
-    forecast = all(season.forecast)
-    counted = np.flatnonzero(np.array(season.forecast) == forecast)
+    forecast = all(season.ahead)
+    counted = np.flatnonzero(np.array(season.ahead) == forecast)
     dates = [season.dates[position] for position in counted]
     days = (dates[-1] - dates[0]).days + 1
     layers = tuple(layer for layer in publication.layers if not layer.name.startswith("outlook_"))

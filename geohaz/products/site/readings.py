@@ -34,9 +34,7 @@ def shown_decimals(scheme: Scheme) -> int:
 
 def calendar(days: Day | Season, layers: Sequence[Layer]) -> packing.Json:
     """The dates, and every place's mark on each."""
-    dates, forecast = (
-        ((days.date,), (days.forecast,)) if isinstance(days, Day) else (days.dates, days.forecast)
-    )
+    dates, forecast = ((days.date,), (days.ahead,)) if isinstance(days, Day) else (days.dates, days.ahead)
     return {
         "dates": [day.isoformat() for day in dates],
         "forecast": [bool(flag) for flag in forecast],
