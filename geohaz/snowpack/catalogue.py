@@ -39,8 +39,9 @@ FILE_NAMES = {file_format: _names_in(file_format) for file_format in ("met", "sm
 PROFILE_FEATURES = tuple(_TABLES["profile"])
 PROFILE_OUTPUTS = (*PROFILE_FEATURES, "snow_cover_fraction", "profile_step_h")
 
-# Both formats can hold these, but only for runs with sensors, solutes or the soil's energy balance.
-_SPECIAL_RUNS = re.compile(r"sensor\d|solute|soil_(energy|melt|cold)")
+# Both formats can hold these, but only for runs with sensors, solutes or the soil's energy balance,
+# or only from SNOWPACK 3.7.1 on.
+_SPECIAL_RUNS = re.compile(r"sensor\d|solute|soil_(energy|melt|cold)|(melted|refrozen)_mass")
 MODEL_FEATURES = (
     *(
         name

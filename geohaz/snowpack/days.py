@@ -7,12 +7,9 @@ from statistics import median_low
 import numpy as np
 from numpy.typing import NDArray
 
+from geohaz.snowpack.clock import DAY_S, HOUR_S, Clock
 from geohaz.snowpack.scanner import TIME_S, Floats, Integers, daily_means
-from geohaz.snowpack.settings import ReadSettings
-
-DAY_S = 86_400
-HOUR_S = 3600
-MIN_SHARE_OF_STEPS = 0.8
+from geohaz.snowpack.state import MIN_SHARE_OF_STEPS
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,7 @@ class Days:
     step_h: Floats
     gap_h: Floats  # for each row, the time since the one before
     ends_at_midnight: bool
+    end_hour: int
 
     def are_complete(self, row_counts: NDArray[np.number]) -> NDArray[np.bool_]:
         return np.asarray(row_counts * self.step_h >= MIN_SHARE_OF_STEPS * 24)
@@ -35,10 +33,10 @@ class Days:
         return means, counts
 
 
-def split_days(rows: Floats, settings: ReadSettings) -> Days:
+def split_days(rows: Floats, clock: Clock) -> Days:
     """A stamp closes the interval before it, so midnight ends the previous day."""
     times_s = rows[:, TIME_S].astype("int64")
-    clock_s = _on_map_clock(times_s, settings)
+    clock_s = clock.on_map(times_s)
     day_of_row = (clock_s - 1) // DAY_S
     changes = np.flatnonzero(day_of_row[1:] != day_of_row[:-1]) + 1
     bounds = np.concatenate([[0], changes, [len(rows)]]) if len(rows) else np.zeros(1, dtype="int64")
@@ -50,6 +48,7 @@ def split_days(rows: Floats, settings: ReadSettings) -> Days:
         step_h=_steps_h(gap_h, bounds),
         gap_h=gap_h,
         ends_at_midnight=bool(len(rows) and clock_s[-1] % DAY_S == 0),
+        end_hour=-int(-clock_s[-1] // HOUR_S) if len(rows) else 0,
     )
 
 
@@ -60,13 +59,3 @@ def _steps_h(gap_h: Floats, bounds: Integers) -> Floats:
     gaps, edges = gap_h.tolist(), bounds.tolist()
     windows = (gaps[max(first - 1, 1) : max(end, 2)] for first, end in pairwise(edges))
     return np.array([median_low(window) if window else np.nan for window in windows])
-
-
-def _on_map_clock(times_s: Integers, settings: ReadSettings) -> Integers:
-    if settings.file_utc_offset_h is None or settings.time_zone is None:
-        return times_s
-    import pandas as pd
-
-    utc = pd.to_datetime(times_s - round(settings.file_utc_offset_h * HOUR_S), unit="s", utc=True)
-    local_s = utc.tz_convert(settings.time_zone).tz_localize(None).to_numpy("datetime64[s]").astype("int64")
-    return np.asarray(np.maximum.accumulate(local_s))  # summer time ends by repeating an hour

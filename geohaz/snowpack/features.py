@@ -1,6 +1,7 @@
 """A folder of SNOWPACK output as a cube of daily features."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -16,7 +17,10 @@ from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, MAX_STATIONS, check_limit
 from geohaz.snowpack.catalogue import attributes, in_catalogue_order
 from geohaz.snowpack.folder import Run, find_runs
 from geohaz.snowpack.header import Place, first_step_h, read_header
+from geohaz.snowpack.origin import is_made_up
+from geohaz.snowpack.run_warnings import WHOLE_DAY_RULE, listed, station_warnings
 from geohaz.snowpack.settings import ReadSettings
+from geohaz.snowpack.slopes import without_virtual_slopes
 from geohaz.snowpack.state import StationFiles, StationReading
 from geohaz.work import Threads, with_progress
 
@@ -34,30 +38,54 @@ def read_features(
     """Daily features of every station in the folder and its subfolders, or of those in `only`.
 
     A station that cannot be read is logged and has no values. `attrs["outputs"]` names the features
-    that the files have columns for.
+    that the files have columns for. Virtual slopes are left out.
     """
     from geohaz.snowpack.station import read_station  # loads Numba, which most commands never need
 
-    runs = require_runs(Path(folder), known_ids)
+    settings = settings or ReadSettings()
+    selection = without_virtual_slopes(require_runs(Path(folder), known_ids, settings.pattern))
     stations = [
-        StationFiles(station, files) for station, files in runs.items() if only is None or station in only
+        StationFiles(station, files)
+        for station, files in selection.runs.items()
+        if only is None or station in only
     ]
-    results = Threads(workers).map(read_station, settings or ReadSettings(), stations)
+    results = Threads(workers).map(read_station, settings, stations)
     readings = list(with_progress(results, len(stations), "Reading SNOWPACK"))
     problems = [problem for reading in readings for problem in reading.problems]
-    if problems and not any(reading.states for reading in readings):
+    states = {key: state for reading in readings for key, state in reading.states.items()}
+    if problems and not states:
         raise nothing_readable(folder, problems)
+    made_up = is_made_up(selection.places | {key: state.place for key, state in states.items()})
     for problem in problems:
         log.warning("Left out: %s", problem)
+    if only is None and not any(file.span for state in states.values() for file in state.files.values()):
+        raise InputError(f"No station in {folder} has a whole day. {WHOLE_DAY_RULE} Run SNOWPACK for longer.")
+    _log_warnings(selection.notes, readings, settings)
     places = {
         reading.station: next((state.place for state in reading.states.values()), None)
         for reading in readings
     }
-    return _cube(readings, place_table(places, folder))
+    return _cube(readings, place_table(places, folder), made_up=made_up)
 
 
-def require_runs(folder: Path, known_ids: Collection[str] | None) -> dict[str, list[Run]]:
-    runs = find_runs(folder, known_ids)
+def _log_warnings(notes: Sequence[str], readings: Sequence[StationReading], settings: ReadSettings) -> None:
+    """Stations with the same warning share a line, so that hundreds of them cannot hide another."""
+    for note in notes:
+        log.warning("%s", note)
+    alike: dict[str, dict[str, str]] = defaultdict(dict)
+    for reading in readings:
+        for state in reading.states.values():
+            for warning in station_warnings(reading.station, state, settings):
+                alike[warning.partition(f"{reading.station}: ")[2]][reading.station] = warning
+    for by_station in alike.values():
+        first, *others = by_station
+        log.warning("%s%s", by_station[first], f" The same holds for {listed(others)}." if others else "")
+
+
+def require_runs(
+    folder: Path, known_ids: Collection[str] | None, pattern: tuple[str, ...] = ()
+) -> dict[str, list[Run]]:
+    runs = find_runs(folder, known_ids, pattern)
     if not runs:
         raise InputError(
             f"{folder} holds no .met, .pro or .smet file. Name the folder that SNOWPACK writes to."
@@ -71,11 +99,13 @@ def nothing_readable(folder: Path, problems: Sequence[str]) -> InputError:
     return InputError(f"No station in {folder} can be read:\n" + "\n".join(problems[:10]) + more)
 
 
-def read_headers(folder: Path, known_ids: Collection[str] | None = None) -> pd.DataFrame:
+def read_headers(
+    folder: Path, known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
+) -> pd.DataFrame:
     """`name`, `lon`, `lat`, `alt_m`, `made_up` and the output step `step_h` of each readable station."""
     places: dict[str, Place | None] = {}
     steps_h: dict[str, float] = {}
-    for station, runs in require_runs(Path(folder), known_ids).items():
+    for station, runs in without_virtual_slopes(require_runs(Path(folder), known_ids, pattern)).runs.items():
         for kind, path in ((kind, path) for run in runs for kind, path in run.files.items()):
             try:
                 with open_bytes(path) as stream:
@@ -99,8 +129,8 @@ def place_table(places: Mapping[str, Place | None], folder: Path) -> pd.DataFram
     return pd.DataFrame(rows, columns=[*STATION_COORDS, "made_up"], index=index)
 
 
-def _cube(readings: Sequence[StationReading], places: pd.DataFrame) -> xr.Dataset:
-    parts = [(row, daily) for row, reading in enumerate(readings) for daily in reading.daily]
+def _cube(readings: Sequence[StationReading], places: pd.DataFrame, *, made_up: bool) -> xr.Dataset:
+    parts = [(row, daily) for row, reading in enumerate(readings) for daily in reading.daily.values()]
     outputs = in_catalogue_order({name for _, daily in parts for name in daily.names})
     ends = [int(day) for _, daily in parts if len(daily.days) for day in daily.days[[0, -1]]]
     days = np.arange(min(ends), max(ends) + 1) if ends else np.empty(0, dtype="int64")
@@ -115,7 +145,7 @@ def _cube(readings: Sequence[StationReading], places: pd.DataFrame) -> xr.Datase
             columns = np.array([column_of[name] for name in daily.names])
             values[columns[:, np.newaxis], row, daily.days - days[0]] = daily.values.T
     cube = feature_cube(dict(zip(outputs, values, strict=True)), places, days)
-    return cube.assign_attrs(made_up=int(places["made_up"].any()), outputs=" ".join(outputs))
+    return cube.assign_attrs(made_up=int(made_up), outputs=" ".join(outputs))
 
 
 def feature_cube(

@@ -2,13 +2,16 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from geohaz.errors import InputError
-from geohaz.files import DECOMPRESSORS
+from geohaz.files import DECOMPRESSORS, unpacked_name
 from geohaz.ids import id_matcher
+from geohaz.snowpack.header import is_forcing
 
 # Where a run has several files of one kind, the earliest ending wins: a .smet beside a .met is its input.
 ENDINGS = [
@@ -32,6 +35,19 @@ class Run:
         return {kind: path for kind, path in (("series", self.series), ("profiles", self.profiles)) if path}
 
 
+class _File(NamedTuple):
+    prefix: str  # its folder's path from the top folder
+    key: str
+    rank: int
+    kind: str
+    path: Path
+
+    def fits(self, glob: str) -> bool:
+        """A packed file also goes by its unpacked name."""
+        names = {self.path.name, unpacked_name(self.path).name}
+        return any(fnmatchcase(prefix + name, glob) for prefix in {"", self.prefix} for name in names)
+
+
 def signature(path: Path) -> tuple[int, ...]:
     """Changes whenever the content may have. The change time catches an edit whose date was put back."""
     try:
@@ -41,29 +57,63 @@ def signature(path: Path) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def find_runs(folder: Path, known_ids: Collection[str] | None = None) -> dict[str, list[Run]]:
-    """Runs by station id: the stem, or its part before an underscore where that is a known id."""
+def find_runs(
+    folder: Path, known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
+) -> dict[str, list[Run]]:
+    """Runs by station id: the stem, or its part before an underscore where that is a known id.
+
+    With globs in `pattern`, a file counts only if one fits its name or its path from the top folder.
+    """
+    files = list(_snowpack_files(folder))
+    ranked: dict[str, dict[str, list[tuple[int, Path]]]] = defaultdict(lambda: defaultdict(list))
+    for file in _chosen(files, pattern, folder) if pattern and files else files:
+        ranked[file.key][file.kind].append((file.rank, file.path))
+    runs = [
+        Run(key, **{kind: min(paths)[1] for kind, paths in ranked[key].items()}) for key in sorted(ranked)
+    ]
+    match = id_matcher(known_ids if known_ids is not None else ())
+    stations = defaultdict(list)
+    # Forcing alone is kept, so that reading it tells the user what it is.
+    for run in [run for run in runs if not _is_forcing_copy(run)] or runs:
+        stem = run.key.rpartition("/")[2]
+        parts = stem.split("_")
+        candidates = (match("_".join(parts[:count])) for count in range(len(parts), 0, -1))
+        stations[next(filter(None, candidates), stem)].append(run)
+    return dict(sorted(stations.items()))
+
+
+def _snowpack_files(folder: Path) -> Iterator[_File]:
     if folder.is_file():
         found = [("", folder.parent, folder.name)]
     elif folder.is_dir():
         found = list(_walk(folder))
     else:
         raise InputError(f"{folder} is not a folder. Name the folder that SNOWPACK writes to.")
-    ranked: dict[str, dict[str, list[tuple[int, Path]]]] = defaultdict(lambda: defaultdict(list))
     for prefix, parent, name in found:
         for pieces in (name.rsplit(".", 1), name.rsplit(".", 2)):
             if rank := _RANK.get(name[len(pieces[0]) :].lower()):
-                ranked[prefix + pieces[0]][rank[1]].append((rank[0], parent / name))
+                yield _File(prefix, prefix + pieces[0], *rank, parent / name)
                 break
-    match = id_matcher(known_ids if known_ids is not None else ())
-    stations = defaultdict(list)
-    for key in sorted(ranked):
-        stem = key.rpartition("/")[2]
-        parts = stem.split("_")
-        candidates = (match("_".join(parts[:count])) for count in range(len(parts), 0, -1))
-        run = Run(key, **{kind: min(paths)[1] for kind, paths in ranked[key].items()})
-        stations[next(filter(None, candidates), stem)].append(run)
-    return dict(sorted(stations.items()))
+
+
+def _chosen(files: Sequence[_File], pattern: tuple[str, ...], folder: Path) -> set[_File]:
+    chosen = set()
+    for glob in pattern:
+        fitting = {file for file in files if file.fits(glob)}
+        if not fitting:
+            example = min(file.prefix + file.path.name for file in files)
+            raise InputError(
+                f"No SNOWPACK file in {folder} fits the pattern '{glob}'. The files have names such as "
+                f"'{example}'. Correct `pattern` under [snowpack]."
+            )
+        chosen |= fitting
+    return chosen
+
+
+def _is_forcing_copy(run: Run) -> bool:
+    """With WRITE_PROCESSED_METEO, SNOWPACK writes its weather beside its output."""
+    is_named_so = "_forcing" in run.key.rpartition("/")[2].lower()
+    return is_named_so and run.series is not None and run.profiles is None and is_forcing(run.series)
 
 
 def _walk(folder: Path) -> Iterator[tuple[str, Path, str]]:

@@ -6,7 +6,7 @@ digest of those rows and, for the small series file, a hash of every byte before
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +14,21 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 
 from geohaz.errors import InputError
 from geohaz.files import open_bytes, read_bytes
+from geohaz.snowpack.clock import clock_of
 from geohaz.snowpack.days import Days, split_days
 from geohaz.snowpack.header import Header, read_header
 from geohaz.snowpack.profiles import profile_days
 from geohaz.snowpack.rows import Position, profile_rows, series_columns, series_rows
-from geohaz.snowpack.scanner import OFFSET, ROW_LINE, Floats, Integers
+from geohaz.snowpack.scanner import OFFSET, ROW_LINE, TIME_S, Floats, Integers
 from geohaz.snowpack.series import series_days
 from geohaz.snowpack.settings import ReadSettings
-from geohaz.snowpack.state import FROM_THE_START, MARK_DAY, MARK_SIZE, NO_MARKS, DailyValues
-from geohaz.snowpack.switches import decide, evidence
+from geohaz.snowpack.state import EVIDENCE_SIZE, FROM_THE_START, MARK_DAY, MARK_SIZE, NO_MARKS, DailyValues
+from geohaz.snowpack.sunlight import sunlight_evidence
+from geohaz.snowpack.switches import decide, switch_evidence
+from geohaz.snowpack.units import convert
 
 MARK_OFFSET, MARK_LINE, MARK_ROWS_DIGEST, MARK_BYTES_HASH, MARK_EVIDENCE = range(1, 6)
+EVIDENCE_TYPE = "<i4"  # two sums share each of a mark's last columns, which keeps the saved marks small
 CONTEXT_ROWS = 2
 # Restarts reach back a few days, so recent days each have a mark and older ones share one.
 RECENT_DAYS = 12
@@ -39,6 +43,7 @@ class FileReading:
     marks: Integers
     evidence: tuple[int, ...]
     bytes_read: int
+    end_hour: int
 
 
 def read_series(
@@ -46,17 +51,22 @@ def read_series(
 ) -> FileReading:
     data = read_bytes(path)
     header = read_header(io.BytesIO(data), path, profiles=False)
+    clock = clock_of(header.place, settings, path)
+    if len(old_evidence) != EVIDENCE_SIZE:
+        marks = NO_MARKS
     hashes = _prefix_hashes(data, marks[:, MARK_OFFSET])
     marks = marks[np.fromiter(hashes, "int64", len(marks)) == marks[:, MARK_BYTES_HASH]]
     rows = series_rows(data, header, path, _start(header, marks))
-    days = split_days(rows, settings)
+    days = split_days(rows, clock)
     columns = {name: rows[:, column] for name, column in series_columns(header.fields)[0].items()}
-    found = evidence(columns, days.gap_h)
+    convert(columns, header.conversions, rows[:, ROW_LINE], path)
+    sunlight = sunlight_evidence(columns, rows[:, TIME_S], days.gap_h, header.place)
+    found = np.hstack([switch_evidence(columns, days.gap_h), sunlight])
     if len(marks):
         if not _continues(rows, days, marks[-1]):
             return read_series(path, settings, marks[:-1], old_evidence)
         found[:CONTEXT_ROWS] = 0
-        found[0] = marks[-1, MARK_EVIDENCE:]
+        found[0] = marks[-1, MARK_EVIDENCE:].astype("<i8").view(EVIDENCE_TYPE)
     totals = found.sum(axis=0)
     switches = decide(totals, header.fields, settings)
     if len(marks) and switches != decide(np.array(old_evidence), header.fields, settings):
@@ -64,12 +74,15 @@ def read_series(
 
     new, first_rows = _new_marks(rows, days)
     new[:, MARK_BYTES_HASH] = list(_prefix_hashes(data, new[:, MARK_OFFSET]))
-    new[:, MARK_EVIDENCE:] = found.cumsum(axis=0)[first_rows - 1]
+    new[:, MARK_EVIDENCE:] = found.cumsum(axis=0)[first_rows - 1].astype(EVIDENCE_TYPE).view("<i8")
     daily = series_days(rows, columns, days, header.file_format, switches, settings)
-    return _reading(header, daily, marks, new, tuple(totals.tolist()), len(data))
+    return _reading(header, daily, days, marks, new, tuple(totals.tolist()), len(data))
 
 
-def read_profiles(path: Path, settings: ReadSettings, marks: Integers) -> FileReading:
+def read_profiles(
+    path: Path, settings: ReadSettings, marks: Integers, utc_offset_h: float | None
+) -> FileReading:
+    """`utc_offset_h` is the clock that the run's series states, since a .pro states none."""
     with open_bytes(path) as stream:
         header = read_header(stream, path, profiles=True)
         start = _start(header, marks)
@@ -80,10 +93,10 @@ def read_profiles(path: Path, settings: ReadSettings, marks: Integers) -> FileRe
                 raise
             rows = np.empty((0, 1))  # the mark may point into the middle of rewritten text
         bytes_read = header.data_offset + max(stream.tell() - start.offset, 0)
-    days = split_days(rows, settings)
+    days = split_days(rows, clock_of(replace(header.place, utc_offset_h=utc_offset_h), settings, path))
     if len(marks) and not _continues(rows, days, marks[-1]):
-        return read_profiles(path, settings, NO_MARKS)
-    return _reading(header, profile_days(rows, days), marks, _new_marks(rows, days)[0], (), bytes_read)
+        return read_profiles(path, settings, NO_MARKS, utc_offset_h)
+    return _reading(header, profile_days(rows, days), days, marks, _new_marks(rows, days)[0], (), bytes_read)
 
 
 def _start(header: Header, marks: Integers) -> Position:
@@ -133,7 +146,13 @@ def _new_marks(rows: Floats, days: Days) -> tuple[Integers, Integers]:
 
 
 def _reading(
-    header: Header, daily: DailyValues, old: Integers, new: Integers, totals: tuple[int, ...], bytes_read: int
+    header: Header,
+    daily: DailyValues,
+    days: Days,
+    old: Integers,
+    new: Integers,
+    totals: tuple[int, ...],
+    bytes_read: int,
 ) -> FileReading:
     since_day = int(old[-1, MARK_DAY]) if len(old) else FROM_THE_START
     fresh = daily.days >= since_day
@@ -141,4 +160,4 @@ def _reading(
     if len(marks):
         marks = marks[_is_worth_keeping(marks[:, MARK_DAY], marks[-1, MARK_DAY])]
     daily = DailyValues(daily.days[fresh], daily.names, daily.values[fresh])
-    return FileReading(header, since_day, daily, marks, totals, bytes_read)
+    return FileReading(header, since_day, daily, marks, totals, bytes_read, days.end_hour)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from geohaz.snowpack.catalogue import FEATURES
-from geohaz.snowpack.days import HOUR_S, Days
+from geohaz.snowpack.clock import HOUR_S
+from geohaz.snowpack.days import Days
 from geohaz.snowpack.scanner import FIRST_VALUE, Floats
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.state import DailyValues
@@ -18,7 +19,7 @@ UNSET_WHEN_NEGATIVE = ("profile_type", "stability_class", *SNOW_AMOUNTS)
 UNSET_UNLESS_POSITIVE = ("new_snow_density", "new_snow_density_measured")
 KINDS = {
     kind: [name for name, feature in FEATURES.items() if feature.kind == kind]
-    for kind in ("sum", "energy", "precipitation")
+    for kind in ("sum", "phase_change", "energy", "precipitation")
 }
 
 
@@ -80,18 +81,17 @@ def _to_amounts_per_hour(
     switches: Switches,
     settings: ReadSettings,
 ) -> None:
-    masses = [name for name in KINDS["sum"] if name in columns]
+    masses = columns.keys() & {*KINDS["sum"], *KINDS["phase_change"]}
     if switches.cumsum_mass:
         restarted = np.diff(columns.get("runoff", duration_h * 0), prepend=np.nan) < 0
-        for total in (columns[name] for name in masses):
+        for total in (columns[name] for name in masses & {*KINDS["sum"]}):
             total[:] = np.where(restarted, total / duration_h, np.diff(total, prepend=np.nan) / gap_h)
-    elif switches.operational or not settings.avgsum_time_series:
-        for name in masses:
-            if not (switches.operational and name == "runoff"):
-                columns[name][:] /= settings.model_step_minutes / 60
+        masses -= {*KINDS["sum"]}
+    if switches.runoff_is_rate:
+        masses -= {"runoff"}
+    for name in masses:
+        columns[name][:] /= settings.model_step_minutes / 60 if switches.one_step else duration_h
     per_row = KINDS["energy"] + ([] if switches.precip_rates else KINDS["precipitation"])
-    if not switches.cumsum_mass and not switches.operational and settings.avgsum_time_series:
-        per_row += masses
     for name in columns.keys() & per_row:
         columns[name][:] /= duration_h
 

@@ -11,5 +11,6 @@ class ReadSettings:
     precip_rates: bool | None = None
     avgsum_time_series: bool = True
     model_step_minutes: float = 15
-    file_utc_offset_h: float | None = None  # with `time_zone`, stamps are moved to the map's clock
-    time_zone: str | None = None
+    file_utc_offset_h: float | None = None  # the clock of files that state none
+    time_zone: str | None = None  # the map's; None takes the zone at each file's position
+    pattern: tuple[str, ...] = ()  # globs that choose the files; none chooses all

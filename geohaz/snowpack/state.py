@@ -12,6 +12,8 @@ from geohaz.snowpack.header import Place
 FROM_THE_START = -(10**9)
 MARK_DAY, MARK_SIZE = 0, 10  # `resume` knows a mark's other columns
 NO_MARKS = np.empty((0, MARK_SIZE), dtype="int64")
+EVIDENCE_SIZE = 10  # of a series: the sums of `switches`, then those of `sunlight`
+MIN_SHARE_OF_STEPS = 0.8  # of a complete day
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class FileState:
     marks: NDArray[np.int64]
     evidence: tuple[int, ...]
     span: tuple[int, ...]  # the first and last complete day, or empty
+    end_hour: int = 0  # of the last whole row, from 1970 on the map's clock and rounded up; 0 without rows
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,6 @@ class StationReading:
     station: str
     states: dict[str, RunState] = field(default_factory=dict)  # by the run's key
     since_day: dict[tuple[str, str], int] = field(default_factory=dict)  # by key and kind, for files read
-    daily: list[DailyValues] = field(default_factory=list)
+    daily: dict[tuple[str, str], DailyValues] = field(default_factory=dict)  # likewise
     problems: list[str] = field(default_factory=list)
     bytes_read: dict[str, int] = field(default_factory=dict)  # by kind

@@ -8,6 +8,8 @@ import numpy as np
 
 from geohaz.errors import InputError
 from geohaz.snowpack.folder import Run, signature
+from geohaz.snowpack.header import Place, joined_place
+from geohaz.snowpack.origin import is_made_up
 from geohaz.snowpack.resume import FileReading, read_profiles, read_series
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.state import (
@@ -43,7 +45,7 @@ def read_station(settings: ReadSettings, files: StationFiles) -> StationReading:
     for key, by_kind in fresh.items():
         for kind, file in by_kind.items():
             reading.since_day[key, kind] = file.since_day
-            reading.daily.append(file.daily)
+            reading.daily[key, kind] = file.daily
             reading.bytes_read[kind] = reading.bytes_read.get(kind, 0) + file.bytes_read
     return reading
 
@@ -57,6 +59,12 @@ def _read_run(
     fresh = {}
     if run.series and "series" in changed:
         fresh["series"] = read_series(run.series, settings, old["series"].marks, old["series"].evidence)
+    utc_offset_h = known.place.utc_offset_h if known and run.series else None
+    if fresh:
+        utc_offset_h = fresh["series"].header.place.utc_offset_h
+    if run.profiles and known and known.place.utc_offset_h != utc_offset_h:
+        changed.add("profiles")  # they share the series' clock
+        old["profiles"] = NEVER_READ
     if run.profiles and changed:
         # The small series is checked whole, and shows how far back a restart went. If it shows nothing,
         # or the profiles changed without growing or shrinking, nothing vouches for any earlier day.
@@ -66,17 +74,23 @@ def _read_run(
             vouched_day = FROM_THE_START
         old["profiles"] = replace(old["profiles"], marks=marks[marks[:, MARK_DAY] <= vouched_day])
         if "profiles" in changed:
-            fresh["profiles"] = read_profiles(run.profiles, settings, old["profiles"].marks)
+            fresh["profiles"] = read_profiles(run.profiles, settings, old["profiles"].marks, utc_offset_h)
     states = old | {kind: _state(now[kind], file, old[kind]) for kind, file in fresh.items()}
-    places = [file.header.place for file in fresh.values()] + ([known.place] if known else [])
-    return RunState(replace(places[0], made_up=any(place.made_up for place in places[:2])), states), fresh
+    return RunState(replace(_place(run, fresh, known), utc_offset_h=utc_offset_h), states), fresh
+
+
+def _place(run: Run, fresh: Mapping[str, FileReading], known: RunState | None) -> Place:
+    places = {str(run.files[kind]): file.header.place for kind, file in fresh.items()}
+    if known:
+        places |= {str(path): known.place for kind, path in run.files.items() if kind not in fresh}
+    return replace(joined_place(list(places.values())), made_up=is_made_up(places))
 
 
 def _state(now: tuple[int, ...], file: FileReading, old: FileState) -> FileState:
     days = file.daily.days[[0, -1]].tolist() if len(file.daily.days) else []
     if old.span and old.span[0] < file.since_day:
         days += [old.span[0], min(old.span[1], file.since_day - 1)]
-    return FileState(now, file.marks, file.evidence, (min(days), max(days)) if days else ())
+    return FileState(now, file.marks, file.evidence, (min(days), max(days)) if days else (), file.end_hour)
 
 
 def _overlaps(states: Mapping[str, RunState]) -> list[tuple[str, str, int]]:

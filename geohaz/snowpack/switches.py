@@ -14,9 +14,10 @@ from geohaz.snowpack.settings import ReadSettings
 
 # Evidence is a count of rows for each of these, so it adds up as a file grows.
 READINGS = [(cumsum, rates) for cumsum in (False, True) for rates in (True, False)]
-EVIDENCE_SIZE = len(READINGS) + 1
+RUNOFF_IS_RATE, RUNOFF_IS_ONE_STEP, SWITCH_EVIDENCE_SIZE = range(len(READINGS), len(READINGS) + 3)
 BALANCE_TERMS = ("swe", "snowfall", "rain", "runoff", "sublimation", "evaporation")
 TOLERANCE_KG_M2 = 0.004  # a .smet has three decimals
+CLEAR_RUNOFF_KG_M2 = 10 * TOLERANCE_KG_M2
 CONVINCING_ROWS = 3
 
 
@@ -24,12 +25,13 @@ CONVINCING_ROWS = 3
 class Switches:
     cumsum_mass: bool
     precip_rates: bool
-    operational: bool  # runoff is an hourly rate, and the other masses hold one model step
+    one_step: bool  # the masses hold only a row's last model step
+    runoff_is_rate: bool  # but runoff is per hour, as in operational mode with PRECIP_RATES
 
 
-def evidence(columns: Mapping[str, Floats], gap_h: Floats) -> Integers:
-    """(row, EVIDENCE_SIZE): 1 where the row balances under each reading, and where it looks operational."""
-    found = np.zeros((len(gap_h), EVIDENCE_SIZE), dtype="int64")
+def switch_evidence(columns: Mapping[str, Floats], gap_h: Floats) -> Integers:
+    """For each row, 1 under each reading that balances, then 1 for or -1 against each kind of runoff."""
+    found = np.zeros((len(gap_h), SWITCH_EVIDENCE_SIZE), dtype="int64")
     if any(name not in columns for name in BALANCE_TERMS):
         return found
     swe = columns["swe"]
@@ -41,22 +43,36 @@ def evidence(columns: Mapping[str, Floats], gap_h: Floats) -> Integers:
     for place, (cumsum, rates) in enumerate(READINGS):
         residual = unexplained[cumsum] - (fallen * gap_h[1:] if rates else fallen)
         found[1:, place] = snowy & (np.abs(residual) < TOLERANCE_KG_M2)
-    if "surface_mass_flux" in columns:  # equal to runoff under snow, except in operational mode
-        excess = (columns["runoff"] - columns["surface_mass_flux"])[1:]
-        agrees = (np.abs(excess) < TOLERANCE_KG_M2) & (columns["runoff"][1:] > 10 * TOLERANCE_KG_M2)
-        found[1:, -1] = snowy * ((excess > TOLERANCE_KG_M2).astype("int64") - agrees)
+    runoff = columns["runoff"][1:]
+    if "surface_mass_flux" in columns:  # equal to runoff under snow, unless that is a rate
+        excess = runoff - columns["surface_mass_flux"][1:]
+        agrees = (np.abs(excess) < TOLERANCE_KG_M2) & (runoff > CLEAR_RUNOFF_KG_M2)
+        found[1:, RUNOFF_IS_RATE] = snowy * ((excess > TOLERANCE_KG_M2).astype("int64") - agrees)
+    # Where only runoff changes the snow, one step of it is far less than the loss. A sum or a rate is not.
+    only_runoff = (
+        snowy & (fallen == 0) & (runoff > np.fmax(CLEAR_RUNOFF_KG_M2, 10 * np.abs(lost[1:] - runoff)))
+    )
+    falls_short = -gained > 1.5 * runoff * np.fmax(gap_h[1:], 1)
+    found[1:, RUNOFF_IS_ONE_STEP] = only_runoff * np.where(falls_short, 1, -1)
     return found
 
 
 def decide(totals: Integers, fields: tuple[str | None, ...], settings: ReadSettings) -> Switches:
     """SNOWPACK's defaults, unless the job or the evidence says otherwise."""
-    *balanced, operational = totals.tolist()
+    balanced = totals[: len(READINGS)].tolist()
     best = max(balanced)
     cumsum, rates = next(
         reading for reading, rows in zip(READINGS, balanced, strict=True) if rows > best - CONVINCING_ROWS
     )
+    rate_rows, one_step_rows = totals[[RUNOFF_IS_RATE, RUNOFF_IS_ONE_STEP]].tolist()
+    cumsum = cumsum if settings.cumsum_mass is None else settings.cumsum_mass
+    operational = "mass_change" in fields or rate_rows >= CONVINCING_ROWS
+    if operational and not cumsum:  # the balance seldom comes out, but the runoff follows PRECIP_RATES
+        rates = rate_rows >= CONVINCING_ROWS or (rates and max(-rate_rows, one_step_rows) < CONVINCING_ROWS)
+    rates = rates if settings.precip_rates is None else settings.precip_rates
     return Switches(
-        cumsum_mass=cumsum if settings.cumsum_mass is None else settings.cumsum_mass,
-        precip_rates=rates if settings.precip_rates is None else settings.precip_rates,
-        operational="mass_change" in fields or operational >= CONVINCING_ROWS,
+        cumsum_mass=cumsum,
+        precip_rates=rates,
+        one_step=operational or one_step_rows >= CONVINCING_ROWS or not settings.avgsum_time_series,
+        runoff_is_rate=operational and rates,
     )

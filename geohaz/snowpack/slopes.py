@@ -1,0 +1,110 @@
+"""SNOWPACK's virtual slopes are not stations. They repeat a flat field's position, on a steep slope."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from geohaz.errors import InputError
+from geohaz.files import open_bytes
+from geohaz.snowpack.folder import Run, signature
+from geohaz.snowpack.header import Place, joined_place, read_header
+from geohaz.snowpack.run_warnings import listed
+from geohaz.snowpack.state import RunState
+
+POSITION_DECIMALS = 4  # about 10 m
+SECTOR_DIGIT = re.compile(r"\d(?=_[^/]*$|$)")  # the 1 of DAV1 and of DAV1_res
+CHOOSE = "Choose the files of one with `pattern` under [snowpack]."
+
+
+@dataclass(frozen=True)
+class Selection:
+    runs: dict[str, list[Run]]  # by station
+    left_out: list[str]  # ids that have no run left
+    notes: list[str]
+    places: dict[str, Place | None]  # of the kept runs, by key; None where no header can be read
+
+
+def without_virtual_slopes(
+    runs: Mapping[str, Sequence[Run]], known: Mapping[str, RunState] | None = None
+) -> Selection:
+    """`known` holds the last reading's states by run key. Headers of unchanged files are not opened."""
+    station_of = {run.key: station for station, files in runs.items() for run in files}
+    places = {run.key: _place(run, (known or {}).get(run.key)) for files in runs.values() for run in files}
+    virtual, rivals, lone = _slopes(places, station_of)
+    dropped = {*virtual, *rivals}
+    kept = {station: [run for run in files if run.key not in dropped] for station, files in runs.items()}
+    if rivals and not any(kept.values()):
+        raise InputError(
+            f"The SNOWPACK runs {listed(rivals)} are several slopes at one position, with no flat field. "
+            f"Add the flat field's files. Or, to map a slope: {CHOOSE}"
+        )
+    notes = (
+        (virtual, "Virtual slopes are left out, and their flat field is mapped: {}."),
+        (rivals, "Several slopes at one position with no flat field are left out: {}. " + CHOOSE),
+        (lone, "Mapped as stations, but on a slope and not level ground: {}."),
+    )
+    return Selection(
+        runs={station: files for station, files in kept.items() if files},
+        left_out=[station for station, files in kept.items() if not files],
+        notes=[text.format(listed(keys)) for keys, text in notes if keys],
+        places={key: place for key, place in places.items() if key not in dropped},
+    )
+
+
+def _place(run: Run, known: RunState | None) -> Place | None:
+    if known and {kind: file.signature for kind, file in known.files.items()} == {
+        kind: signature(path) for kind, path in run.files.items()
+    }:
+        return known.place
+    places = []
+    for kind, path in run.files.items():
+        try:
+            with open_bytes(path) as stream:
+                places.append(read_header(stream, path, profiles=kind == "profiles").place)
+        except InputError:
+            continue  # reported when the file is read
+        if places[-1].slope_deg is not None:
+            break
+    return joined_place(places) if places else known.place if known else None
+
+
+def _slopes(
+    places: Mapping[str, Place | None], station_of: Mapping[str, str]
+) -> tuple[list[str], list[str], list[str]]:
+    """Keys of the slopes beside a flat field, of those beside other slopes only, and of those alone."""
+    sites: dict[object, dict[str, Place]] = defaultdict(dict)
+    for key, place in places.items():
+        if place:
+            sites[_site(place) or key][key] = place
+    unreadable = {key for key, place in places.items() if place is None}
+    virtual: list[str] = []
+    rivals: list[str] = []
+    lone: list[str] = []
+    for site in sites.values():
+        # Older .smet files state no slope, so only the name shows it.
+        sloped = [
+            key
+            for key, place in site.items()
+            if place.is_sloped or (place.slope_deg is None and _is_named_after(key, site))
+        ]
+        if len(sloped) < len(site) or any(_is_named_after(key, unreadable) for key in sloped):
+            virtual += sloped
+        else:
+            (rivals if len({station_of[key] for key in sloped}) > 1 else lone).extend(sloped)
+    return virtual, rivals, lone
+
+
+def _site(place: Place) -> tuple[float, float] | str:
+    if math.isnan(place.lon + place.lat):
+        return place.raw_name  # a virtual slope repeats the name too
+    return round(place.lon, POSITION_DECIMALS), round(place.lat, POSITION_DECIMALS)
+
+
+def _is_named_after(key: str, others: Collection[str]) -> bool:
+    return any(name in others for name in _flat_field_keys(key))
+
+
+def _flat_field_keys(key: str) -> Iterator[str]:
+    return (key[: digit.start()] + key[digit.end() :] for digit in SECTOR_DIGIT.finditer(key))
