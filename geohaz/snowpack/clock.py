@@ -1,5 +1,6 @@
 """Moving a file's time stamps to the map's clock."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -50,25 +51,30 @@ def map_zone(place: Place, settings: ReadSettings) -> str | None:
     return settings.time_zone or time_zone_at(place.lon, place.lat)
 
 
+@lru_cache(maxsize=64)
 def standard_offset_h(time_zone: str, hour: int) -> float:
     """The zone's offset without summer time, around this hour since 1970."""
-    start_s = hour * HOUR_S // WEEK_S * WEEK_S
-    return min(_offset_s(time_zone, start_s - quarter * YEAR_S // 4) for quarter in range(4)) / HOUR_S
+    return min(_offset_s(time_zone, hour * HOUR_S - quarter * YEAR_S // 4) for quarter in range(4)) / HOUR_S
 
 
 def _offsets_s(time_zone: str, utc_s: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Only the rows of a week in which the offset changes are looked up one by one."""
+    """`utc_s` rises, and a zone's offset changes at most once in a week."""
     weeks, row_counts = np.unique(utc_s // WEEK_S, return_counts=True)
-    at_start_s, at_end_s = (
-        np.array([_offset_s(time_zone, week * WEEK_S) for week in edges.tolist()], dtype="int64")
-        for edges in (weeks, weeks + 1)
-    )
-    offsets_s, changing = at_start_s.repeat(row_counts), (at_start_s != at_end_s).repeat(row_counts)
-    offsets_s[changing] = [_offset_s(time_zone, time_s) for time_s in utc_s[changing].tolist()]
-    return offsets_s
+    changes = np.array([_change_in(time_zone, week) for week in weeks.tolist()], dtype="int64").reshape(-1, 3)
+    change_s, before_s, after_s = changes.T.repeat(row_counts, axis=1)
+    return np.asarray(np.where(utc_s < change_s, before_s, after_s), dtype="int64")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
+def _change_in(time_zone: str, week: int) -> tuple[int, int, int]:
+    """The second at which the week's last offset begins, and the offsets before and after it."""
+    start_s = week * WEEK_S
+    before_s, after_s = _offset_s(time_zone, start_s), _offset_s(time_zone, start_s + WEEK_S)
+    seconds = range(start_s, start_s + WEEK_S)
+    change_s = start_s + bisect_left(seconds, True, key=lambda at_s: _offset_s(time_zone, at_s) == after_s)
+    return change_s, before_s, after_s
+
+
 def _offset_s(time_zone: str, utc_s: int) -> int:
     # A mistyped year may lie outside the range of datetime.
     moment = datetime.fromtimestamp(min(max(utc_s, 0), 1000 * YEAR_S), ZoneInfo(time_zone))

@@ -15,13 +15,14 @@ from geohaz.files import open_bytes
 from geohaz.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from geohaz.snowpack.catalogue import feature_name
 from geohaz.snowpack.names import decode_name
-from geohaz.snowpack.units import Conversion, conversions
+from geohaz.snowpack.units import POSSIBLE, Conversion, conversions
 
 MADE_UP_MARK = b"made-up"
-USUAL_HEADER_BYTES = 8192
+USUAL_HEADER_BYTES = 16384
 DATA_MARK = re.compile(rb"\[DATA\][ \t\r]*(\n|$)")
-SETTING = re.compile(rb"^[ \t]*([A-Za-z_]+)[ \t]*=(.*)", re.MULTILINE)
-MET_NAMES = re.compile(rb"^ID,Date,(.*)", re.MULTILINE)
+SETTING = re.compile(rb"\n[ \t]*([A-Za-z_]+)[ \t]*=(.*)")
+FIRST_ROW = re.compile(rb"\S.*")
+MET_NAMES = re.compile(rb"\nID,Date,(.*)")
 SMET_FIELDS = re.compile(rb"\n[ \t]*fields[ \t]*=(.*)\n")
 FIRST_STAMPS = re.compile(rb"^(?:0203,|0500,)?([-.\d]{10}[ T]\d\d:\d\d)", re.MULTILINE)
 STAMP_FORMATS = ("%d.%m.%Y %H:%M", "%Y-%m-%dT%H:%M")
@@ -102,14 +103,15 @@ def read_header(stream: io.BufferedIOBase, path: Path, *, profiles: bool) -> Hea
     if profiles:
         _check_is_land_profile(text, path)
         return Header("pro", place, *start)
-    first_row = head[mark.end() :].lstrip().partition(b"\n")[0]
+    first_row = found[0] if (found := FIRST_ROW.search(head, mark.end())) else b""
     if not is_smet:
         return Header("met", place, *start, _met_fields(text, first_row, path))
     nodata = _number(settings.get(b"nodata"), limit=math.inf)
     fields = _smet_fields(_uncommented(settings.get(b"fields")), path)
-    values = zip(fields, (_number(word, math.inf) for word in first_row.split()[1:]), strict=False)
+    words = dict(zip(fields, first_row.split()[1:], strict=False))
+    values = {name: _number(words.get(name), math.inf) for name in POSSIBLE}
     multipliers, offsets = (_uncommented(settings.get(key)) for key in (b"units_multiplier", b"units_offset"))
-    known_values = {name: value for name, value in values if value != nodata}
+    known_values = {name: value for name, value in values.items() if value != nodata}
     steps = conversions(fields, multipliers, offsets, known_values, path)
     return Header("smet", place, *start, fields, nodata, steps)
 

@@ -61,20 +61,21 @@ def read_series(
     columns = {name: rows[:, column] for name, column in series_columns(header.fields)[0].items()}
     convert(columns, header.conversions, rows[:, ROW_LINE], path)
     sunlight = sunlight_evidence(columns, rows[:, TIME_S], days.gap_h, header.place)
-    found = np.hstack([switch_evidence(columns, days.gap_h), sunlight])
+    found = np.vstack([switch_evidence(columns, days.gap_h), sunlight])
     if len(marks):
         if not _continues(rows, days, marks[-1]):
             return read_series(path, settings, marks[:-1], old_evidence)
-        found[:CONTEXT_ROWS] = 0
-        found[0] = marks[-1, MARK_EVIDENCE:].astype("<i8").view(EVIDENCE_TYPE)
-    totals = found.sum(axis=0)
+        found[:, :CONTEXT_ROWS] = 0
+        found[:, 0] = marks[-1, MARK_EVIDENCE:].astype("<i8").view(EVIDENCE_TYPE)
+    totals = found.sum(axis=1)
     switches = decide(totals, header.fields, settings)
     if len(marks) and switches != decide(np.array(old_evidence), header.fields, settings):
         return read_series(path, settings, NO_MARKS, old_evidence)  # earlier days now read differently
 
     new, first_rows = _new_marks(rows, days)
     new[:, MARK_BYTES_HASH] = list(_prefix_hashes(data, new[:, MARK_OFFSET]))
-    new[:, MARK_EVIDENCE:] = found.cumsum(axis=0)[first_rows - 1].astype(EVIDENCE_TYPE).view("<i8")
+    before = _sums_before(found, first_rows)
+    new[:, MARK_EVIDENCE:] = before.astype(EVIDENCE_TYPE, order="C").view("<i8")
     daily = series_days(rows, columns, days, header.file_format, switches, settings)
     return _reading(header, daily, days, marks, new, tuple(totals.tolist()), len(data))
 
@@ -103,6 +104,14 @@ def _start(header: Header, marks: Integers) -> Position:
     if len(marks):
         return Position(int(marks[-1, MARK_OFFSET]), int(marks[-1, MARK_LINE]))
     return Position(header.data_offset, header.data_line)
+
+
+def _sums_before(found: Integers, first_rows: Integers) -> Integers:
+    """(mark, sum): the evidence of all rows before each mark's first."""
+    if not len(first_rows):
+        return found[:, :0].T
+    between_marks = np.add.reduceat(found[:, : first_rows[-1]], [0, *first_rows[:-1]], axis=1)
+    return np.asarray(between_marks.cumsum(axis=1).T)
 
 
 def _digest(rows: Floats) -> int:

@@ -41,7 +41,8 @@ def _on_another_clock(state: RunState, settings: ReadSettings) -> str | None:
     shown_h = shown_offset_h(sunlight, place.lon)
     if shown_h is None or (zone := map_zone(place, settings)) is None:
         return None
-    likely_h = likely_other_offset_h(sunlight, shown_h, standard_offset_h(zone, series.end_hour))
+    days = series.span[1] - series.span[0] + 1
+    likely_h = likely_other_offset_h(sunlight, days, shown_h, standard_offset_h(zone, series.end_hour))
     if likely_h is None:
         return None
     return (

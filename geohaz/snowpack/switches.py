@@ -30,30 +30,31 @@ class Switches:
 
 
 def switch_evidence(columns: Mapping[str, Floats], gap_h: Floats) -> Integers:
-    """For each row, 1 under each reading that balances, then 1 for or -1 against each kind of runoff."""
-    found = np.zeros((len(gap_h), SWITCH_EVIDENCE_SIZE), dtype="int64")
+    """(SWITCH_EVIDENCE_SIZE, row): 1 where a reading balances; 1 for and -1 against each kind of runoff."""
+    found = np.zeros((SWITCH_EVIDENCE_SIZE, len(gap_h)), dtype="int64")
     if any(name not in columns for name in BALANCE_TERMS):
         return found
-    swe = columns["swe"]
+    # Copies, since a column of wide rows is slow to pass over.
+    swe, snowfall, rain, runoff, sublimation, evaporation = (columns[name].copy() for name in BALANCE_TERMS)
     snowy = (swe[1:] > 0) & (swe[:-1] > 0)
-    fallen = (columns["snowfall"] + columns["rain"])[1:]
-    lost = columns["runoff"] - columns["sublimation"] - columns["evaporation"]
+    fallen = (snowfall + rain)[1:]
+    lost = runoff - sublimation - evaporation
     gained = swe[1:] - swe[:-1]
     unexplained = {False: gained + lost[1:], True: gained + lost[1:] - lost[:-1]}
     for place, (cumsum, rates) in enumerate(READINGS):
         residual = unexplained[cumsum] - (fallen * gap_h[1:] if rates else fallen)
-        found[1:, place] = snowy & (np.abs(residual) < TOLERANCE_KG_M2)
-    runoff = columns["runoff"][1:]
+        found[place, 1:] = snowy & (np.abs(residual) < TOLERANCE_KG_M2)
+    runoff = runoff[1:]
     if "surface_mass_flux" in columns:  # equal to runoff under snow, unless that is a rate
         excess = runoff - columns["surface_mass_flux"][1:]
         agrees = (np.abs(excess) < TOLERANCE_KG_M2) & (runoff > CLEAR_RUNOFF_KG_M2)
-        found[1:, RUNOFF_IS_RATE] = snowy * ((excess > TOLERANCE_KG_M2).astype("int64") - agrees)
+        found[RUNOFF_IS_RATE, 1:] = snowy * ((excess > TOLERANCE_KG_M2).astype("int64") - agrees)
     # Where only runoff changes the snow, one step of it is far less than the loss. A sum or a rate is not.
     only_runoff = (
         snowy & (fallen == 0) & (runoff > np.fmax(CLEAR_RUNOFF_KG_M2, 10 * np.abs(lost[1:] - runoff)))
     )
     falls_short = -gained > 1.5 * runoff * np.fmax(gap_h[1:], 1)
-    found[1:, RUNOFF_IS_ONE_STEP] = only_runoff * np.where(falls_short, 1, -1)
+    found[RUNOFF_IS_ONE_STEP, 1:] = only_runoff * np.where(falls_short, 1, -1)
     return found
 
 

@@ -37,7 +37,7 @@ def conversions(
     fields: tuple[str | None, ...],
     multipliers: bytes,
     offsets: bytes,
-    first_row: Mapping[str | None, float],
+    first_row: Mapping[str, float],
     path: Path,
 ) -> tuple[Conversion, ...]:
     """Without a usable row the values are SI, unless the first of them can only be in SNOWPACK's units."""
