@@ -67,7 +67,8 @@ def test_complete_days_agree_with_the_baseline(run, complete_days, shared, basel
     "run", ["cdp_2005_japan", "dav2_2008_japan_hs_oper_restart", "sod_2013_default_soil", "switches/base"]
 )
 def test_a_smet_agrees_with_its_met_twin(run, read):
-    met, smet = read(f"runs/{run}.met"), read(f"runs/{run}.smet")
+    met = read(f"runs/{run}.met", file_utc_offset_h=1 if run.startswith("dav") else 0)
+    smet = read(f"runs/{run}.smet")
     assert set(MODEL_FEATURES) - set(PROFILE_FEATURES) - {"melt_freeze_energy"} <= set(met) & set(smet)
     for name in set(met) & set(smet):
         coarser = 0.051 if name.endswith("_height") else 0.006
@@ -131,8 +132,9 @@ def test_daily_profiles_never_give_dry(shared):
     assert DRY not in snow_state(cube)
 
 
-def test_less_than_a_day_gives_no_values(read):
-    assert read("public/bavaria_puerschling_pit.pro").empty
+def test_less_than_a_day_is_refused(read):
+    with pytest.raises(InputError, match="has a whole day"):
+        read("public/bavaria_puerschling_pit.pro")
 
 
 @pytest.mark.parametrize(

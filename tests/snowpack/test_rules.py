@@ -74,7 +74,8 @@ def test_bare_ground_is_no_snow_and_not_dry_snow(read):
 
 
 def test_profiles_with_unknown_water_do_not_count_as_dry(read):
-    assert read(pro([PROFILE.replace("0.0,3.0", "0.0,-nan")] * 24), ".pro").sizes["date"] == 0
+    cube = read(pro([PROFILE] * 24 + [PROFILE.replace("0.0,3.0", "0.0,-nan")] * 24), ".pro")
+    assert cube.sizes["date"] == 1
 
 
 def test_midnight_closes_the_day_before(read):
@@ -87,8 +88,8 @@ def test_midnight_closes_the_day_before(read):
 
 @pytest.mark.parametrize(("dropped", "days"), [([1, 3, 5, 7], 1), ([1, 3, 5, 7, 9], 0), (range(19, 24), 0)])
 def test_a_day_needs_80_percent_of_its_steps(dropped, days, read):
-    times = stamps(24).delete(list(dropped))
-    assert read(met(["1.0,0,1.0"] * len(times), times), ".met").sizes["date"] == days
+    times = stamps(48).delete([24 + hour for hour in dropped])
+    assert read(met(["1.0,0,1.0"] * len(times), times), ".met").sizes["date"] == 1 + days
 
 
 def test_one_row_after_a_gap_is_not_a_daily_file(read):
