@@ -10,11 +10,22 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-from geohaz.cube import DIMS, Winters, has_values, is_snow_free, to_table, values_of
+from geohaz.cube import (
+    COARSE_PROFILES,
+    DIMS,
+    LACKS_FEATURES,
+    NO_GAP,
+    NOT_DELIVERED,
+    Winters,
+    has_values,
+    is_snow_free,
+    to_table,
+    values_of,
+)
 from geohaz.errors import InputError
 from geohaz.model.card import STUDY_ESTIMATOR, Card, LayerName
 from geohaz.model.changes import LAGS_DAYS, change_name, earlier_rows
-from geohaz.model.days import as_cube, is_complete, is_melting
+from geohaz.model.days import as_cube, is_coarse, is_complete, is_melting
 from geohaz.model.judging import REASON_COUNT, Rows, refuse_unfit, rows_of, score_rows
 from geohaz.model.saved import Model, read_cards, read_model
 from geohaz.model.seasons import day_of_winter
@@ -85,14 +96,17 @@ def load_models(folder: Path) -> Models:
 def score_cube(models: Models, cube: xr.Dataset, workers: int | None = None) -> xr.Dataset:
     """A score for each layer, and `reasons`: the indices in `models.features` that raised `danger` most.
 
-    A day without snow scores 0. A day that is missing, incomplete or too coarse is NaN.
+    A day without snow scores 0. A day that is missing, incomplete or too coarse is NaN, and
+    `<layer>_gap` says why, in the codes of `geohaz.cube.GAPS`.
     """
     shape = tuple(cube.sizes[dim] for dim in DIMS)
     result = xr.Dataset(coords=cube.coords, attrs={"made_up": int(cube.attrs.get("made_up", 0))})
     result["reasons"] = ((*DIMS, "rank"), np.full((*shape, REASON_COUNT), -1, dtype="int16"))
+    gaps = _gaps_if_unscored(cube)
     for layer, model in models.by_layer.items():
         scores, reasons = score_rows(model, _cube_rows(model, cube), workers)
         result[layer] = (DIMS, scores.reshape(shape).astype("float32"), {"units": "1"})
+        result[f"{layer}_gap"] = (DIMS, np.where(np.isnan(scores).reshape(shape), gaps, np.uint8(NO_GAP)))
         if layer == "danger":
             result["reasons"].values = reasons.reshape(*shape, REASON_COUNT)
     return result
@@ -110,11 +124,8 @@ def score_table(models: Models, table: pd.DataFrame) -> pd.DataFrame:
 
 def score_days(models: Models, cube: xr.Dataset) -> pd.DataFrame:
     """The table of `score_table`, for each station-day of a cube that has any value."""
-    scores = (
-        score_cube(models, cube)
-        .drop_vars("reasons")
-        .assign(known=(DIMS, np.where(has_values(cube), 1, np.nan)))
-    )
+    known = np.where(has_values(cube), 1, np.nan)
+    scores = score_cube(models, cube)[list(models.layers)].assign(known=(DIMS, known))
     marks = {"made_up": 1} if cube.attrs.get("made_up") else {}
     return to_table(scores).drop(columns="known").rename(columns=SCORE_COLUMNS).assign(**marks)
 
@@ -125,6 +136,12 @@ def commonest_gaps(models: Models, cube: xr.Dataset) -> dict[str, int]:
     needing = is_complete(cube, list(inputs)) & has_values(cube) & ~is_snow_free(cube)
     gaps = Counter({name: int((needing & np.isnan(values_of(cube, name))).sum()) for name in sorted(inputs)})
     return dict((+gaps).most_common(GAPS_NAMED))
+
+
+def _gaps_if_unscored(cube: xr.Dataset) -> NDArray[np.uint8]:
+    features = cube.drop_vars(list(SCORE_COLUMNS.values()), errors="ignore")
+    causes = [is_coarse(cube), has_values(features)]
+    return np.select(causes, [COARSE_PROFILES, LACKS_FEATURES], NOT_DELIVERED).astype("uint8")
 
 
 def _cube_rows(model: Model, cube: xr.Dataset) -> Rows:

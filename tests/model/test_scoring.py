@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
+from geohaz.cube import GAPS
 from geohaz.errors import InputError
 from geohaz.model.labels import label_cube
 from geohaz.model.samples import samples_from_table
@@ -11,6 +12,7 @@ from geohaz.model.scoring import (
     load_models,
     reason_words,
     score_cube,
+    score_days,
     score_table,
     spring_melt,
 )
@@ -63,6 +65,22 @@ def test_reasons_are_the_three_largest_shares_in_order(models, cube):
 def test_a_day_that_lacks_anything_has_no_score(models, cube, name, value):
     cube[name][2, 5] = value
     assert np.argwhere(np.isnan(score_cube(models, cube)["danger"].values)).tolist() == [[2, 5]]
+
+
+def test_each_day_without_a_score_has_its_reason(models, cube):
+    for values in cube.data_vars.values():
+        values[0, 0] = np.nan
+    cube["profile_step_h"][0, 1] = 6
+    cube["swe"][0, 2] = np.nan
+    cube["swe"][0, 3] = cube["snow_depth"][0, 3] = 0
+    gaps = score_cube(models, cube)["danger_gap"].values
+    assert [GAPS[gap] for gap in gaps[0, :4]] == ["not_delivered", "coarse_profiles", "lacks_features", None]
+    assert (gaps.dtype, np.count_nonzero(gaps)) == ("uint8", 3)
+
+
+def test_the_table_of_scores_leaves_out_days_without_features(models, cube):
+    table = score_days(models, cube.where(cube["station"] != "S0"))
+    assert (table.columns.tolist(), len(table)) == (["station", "date", "score"], 5 * 150)
 
 
 def test_the_lacking_feature_can_be_named(models, cube):
