@@ -34,8 +34,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-FATES_FILE = "accident-outcomes.csv"
-
 
 @app.command()
 def train(
@@ -56,6 +54,7 @@ def train(
     workers: WorkersOption = None,
 ) -> None:
     """Train the roof-snow model on accidents, or on a labelled table."""
+    from geohaz.model.saved import OUTCOMES_FILE, PRIVATE_FOLDER
     from geohaz.model.training import check_trainable, train_models
     from geohaz.products.model_files import write_table
 
@@ -63,11 +62,11 @@ def train(
     samples, fates = Source.among(locals()).read()
     models = train_models(samples, out, estimator, workers)
     _print_cards(models)
+    private = out / PRIVATE_FOLDER
     if fates is not None:
-        write_table(fates.assign(made_up=1) if models.made_up else fates, out / FATES_FILE)
-        print(f"What became of each accident: {out / FATES_FILE}")
-    else:
-        (out / FATES_FILE).unlink(missing_ok=True)  # it told of the model that this one replaces
+        write_table(fates.assign(made_up=1) if models.made_up else fates, private / OUTCOMES_FILE)
+        print(f"What became of each accident: {private / OUTCOMES_FILE}")
+    print(f"{private} shows the dangerous days' dates and stations. Leave it out when you pass the model on.")
     print(f"Saved in {out}. To learn how far to trust it: geohaz evaluate --model {out}")
 
 

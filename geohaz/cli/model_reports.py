@@ -170,6 +170,7 @@ def explain(
     import pandas as pd
 
     from geohaz.model.explanation import at_station, explain_day, station_case, training_table
+    from geohaz.model.saved import MissingDaysError
     from geohaz.model.scoring import load_models
     from geohaz.model.training import load_samples
     from geohaz.products.model_files import report_path
@@ -177,7 +178,13 @@ def explain(
 
     if (date and not station) or (winter and not station) or (snowpack and table):
         raise InputError("--date and --winter need --station, and its days come from --snowpack or --table.")
-    models, samples = load_models(model), load_samples(model)
+    models = load_models(model)
+    try:
+        samples = load_samples(model)
+    except MissingDaysError:
+        if not (station and (snowpack or table)):
+            raise
+        samples = {}
     if not station:
         _explain_model(models, samples, report_path(out, "importance"), workers)
         return

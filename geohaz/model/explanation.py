@@ -29,13 +29,16 @@ class DayExplanation:
 
 @dataclass(frozen=True)
 class Case:
-    """`days` has the weather and the scores, by date. `elements` is as from `read_water_content`."""
+    """`days` has the weather and the scores, by date. `elements` is as from `read_water_content`.
+
+    `trained_on` is None for a model that came without its training days.
+    """
 
     station: str
     winter: str
     days: pd.DataFrame
     accidents: dict[LayerName, list[pd.Timestamp]]
-    trained_on: bool
+    trained_on: bool | None
     elements: pd.DataFrame | None
     made_up: bool
 
@@ -108,7 +111,7 @@ def station_case(
         winter_name(winter),
         series.drop_duplicates("date").set_index("date").sort_index().asfreq("D"),
         accidents,
-        any((rows & samples[layer].labelled).any() for layer, rows in here.items()),
+        any((rows & samples[layer].labelled).any() for layer, rows in here.items()) if samples else None,
         elements if elements is not None and len(elements) else None,
         bool(days.attrs.get("made_up")),
     )

@@ -7,20 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from geohaz.model.check_rows import invent_check_rows
 from geohaz.model.ensemble import Ensemble, Scaling
 from geohaz.model.learners import Fitted
 from geohaz.model.trees import NODE, Trees
 
 
-def flatten(fits: Sequence[Fitted], check_rows: NDArray[np.float64]) -> Ensemble:
-    """Learners that were fitted to the same rows. Fails unless the result scores `check_rows` as they do."""
+def flatten(fits: Sequence[Fitted], training_rows: NDArray[np.float64]) -> Ensemble:
+    """Learners that were fitted to the same rows. Fails unless the result scores check rows as they do."""
     imputer, scaler = fits[0].preparation
-    return Ensemble(
-        Scaling(imputer.statistics_, scaler.mean_, scaler.scale_),
-        tuple(_trees(fit.classifier) for fit in fits),
-        check_rows,
-        np.mean([fit.predict(check_rows) for fit in fits], axis=0),
-    )
+    scaling = Scaling(imputer.statistics_, scaler.mean_, scaler.scale_)
+    members = tuple(_trees(fit.classifier) for fit in fits)
+    check_rows = invent_check_rows(scaling, members, training_rows)
+    return Ensemble(scaling, members, check_rows, np.mean([fit.predict(check_rows) for fit in fits], axis=0))
 
 
 def split_importance(fits: Sequence[Fitted]) -> NDArray[np.float64]:

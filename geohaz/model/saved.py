@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,12 @@ from geohaz.model.ensemble import Ensemble, Scaling
 from geohaz.model.trees import Trees
 
 CARD_FILE = "card.json"
+PRIVATE_FOLDER = "private"
+OUTCOMES_FILE = "accident-outcomes.csv"
+
+
+class MissingDaysError(InputError):
+    """A model folder came without its private files."""
 
 
 @dataclass(frozen=True)
@@ -34,19 +40,22 @@ class Model:
         return tuple(column.name for column in self.card.inputs)
 
 
-def save_folder(models: Mapping[LayerName, Model], extra_files: Mapping[str, bytes], folder: Path) -> None:
+def save_folder(models: Mapping[LayerName, Model], days: Mapping[LayerName, bytes], folder: Path) -> None:
     """The card goes last, so a save that is cut short leaves a folder that refuses to load."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the model.")
-    files = {f"{layer}.npz": _packed(model.ensemble) for layer, model in models.items()} | dict(extra_files)
+    files = {f"{layer}.npz": _packed(model.ensemble) for layer, model in models.items()}
+    files |= {f"{PRIVATE_FOLDER}/{_days_file(layer)}": data for layer, data in days.items()}
     cards = Cards(
         format_version=FORMAT_VERSION,
         models={layer: model.card for layer, model in models.items()},
         sha256={name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     )
-    for name, data in (files | {CARD_FILE: cards.model_dump_json(indent=1).encode()}).items():
-        with replacing(folder / name) as scratch:
-            scratch.write_bytes(data)
+    for name, data in files.items():
+        _write(folder / name, data)
+    for name in _replaced_files() - files.keys():
+        (folder / name).unlink(missing_ok=True)
+    _write(folder / CARD_FILE, cards.model_dump_json(indent=1).encode())
 
 
 def read_cards(folder: Path) -> Cards:
@@ -68,11 +77,17 @@ def read_cards(folder: Path) -> Cards:
         raise _damaged(path, error) from error
 
 
-def read_verified(folder: Path, name: str, cards: Cards) -> bytes:
-    data = read_bytes(folder / name)
-    if hashlib.sha256(data).hexdigest() != cards.sha256.get(name):
-        raise _damaged(folder / name, f"its checksum is not the one in {CARD_FILE}")
-    return data
+def read_days(folder: Path, layer: LayerName, cards: Cards) -> bytes:
+    """A model's training days. Older folders have them at the top, unless their owner has moved them."""
+    names = _private_places(_days_file(layer))
+    path = next((folder / name for name in names if (folder / name).is_file()), None)
+    if path is None:
+        raise MissingDaysError(
+            f"{folder / names[0]} is missing. This needs the model's training days, which are private and "
+            f"are left out when a model is passed on. Copy the subfolder {PRIVATE_FOLDER}/ from where the "
+            "model was trained, or run the command there. Scoring and maps work without it."
+        )
+    return _read_verified(path, cards.sha256.get(names[0]) or cards.sha256.get(names[1]))
 
 
 def read_model(folder: Path, layer: LayerName, cards: Cards) -> Model:
@@ -82,10 +97,38 @@ def read_model(folder: Path, layer: LayerName, cards: Cards) -> Model:
     if card.features != expected or len(card.importance) != len(expected):
         raise _damaged(folder / CARD_FILE, "its features do not follow from its inputs")
     try:
-        with np.load(io.BytesIO(read_verified(folder, name, cards)), allow_pickle=False) as arrays:
+        packed = _read_verified(folder / name, cards.sha256.get(name))
+        with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
             return Model(card, _unpacked(arrays, len(card.learners), len(expected)))
     except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise _damaged(folder / name, error) from error
+
+
+def _days_file(layer: LayerName) -> str:
+    return f"{layer}-days.parquet"
+
+
+def _private_places(name: str) -> tuple[str, str]:
+    return f"{PRIVATE_FOLDER}/{name}", name
+
+
+def _replaced_files() -> set[str]:
+    """Whatever an earlier model may have left in the folder, and would be passed on with this one."""
+    layers = get_args(LayerName)
+    private = {place for name in (OUTCOMES_FILE, *map(_days_file, layers)) for place in _private_places(name)}
+    return private | {f"{layer}.npz" for layer in layers}
+
+
+def _write(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def _read_verified(path: Path, sha256: str | None) -> bytes:
+    data = read_bytes(path)
+    if hashlib.sha256(data).hexdigest() != sha256:
+        raise _damaged(path, f"its checksum is not the one in {CARD_FILE}")
+    return data
 
 
 def _damaged(path: Path, cause: object) -> InputError:

@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import NDArray
 
 from geohaz import __version__
 from geohaz.cube import Winters, winter_name
@@ -21,7 +20,7 @@ from geohaz.model.labels import label_cube
 from geohaz.model.measures import Ranking, Scores
 from geohaz.model.recipes import BEST, family_recipe, parse_estimator
 from geohaz.model.samples import Samples, samples_from_parquet, shortfall
-from geohaz.model.saved import Model, read_cards, read_verified, save_folder
+from geohaz.model.saved import Model, read_cards, read_days, save_folder
 from geohaz.model.scoring import Models, load_models
 from geohaz.model.seasons import spring_from_day
 from geohaz.model.selection import choose
@@ -33,7 +32,6 @@ from geohaz.work import Threads
 
 Result = TypeVar("Result")
 
-CHECK_ROWS_PER_CLASS = 32
 KINDS = {"danger": "wet-type", "danger_dry": "dry-type"}
 log = logging.getLogger(__name__)
 
@@ -110,7 +108,7 @@ def train_model(
         matched_edges=edges,
         trained_with={"geohaz": __version__, "scikit-learn": version("scikit-learn")},
     )
-    return Model(card, flatten(fits, samples.features(_check_rows(samples), recipe.diet.changes)))
+    return Model(card, flatten(fits, samples.features(np.ones_like(rows), recipe.diet.changes)))
 
 
 def check_trainable(estimator: str) -> None:
@@ -157,7 +155,7 @@ def load_samples(folder: Path) -> dict[LayerName, Samples]:
     cards = read_cards(folder)
     return {
         layer: samples_from_parquet(
-            read_verified(folder, _samples_file(layer), cards),
+            read_days(folder, layer, cards),
             Winters(*card.winter_start),
             card.source,
             card.made_up,
@@ -177,12 +175,8 @@ def matched_edges(scores: Scores, forest_scores: Scores) -> tuple[float, ...]:
 
 
 def _save(models: Mapping[LayerName, Model], samples: Mapping[LayerName, Samples], folder: Path) -> Models:
-    save_folder(models, {_samples_file(layer): days.to_parquet() for layer, days in samples.items()}, folder)
+    save_folder(models, {layer: days.to_parquet() for layer, days in samples.items()}, folder)
     return load_models(folder)
-
-
-def _samples_file(layer: LayerName) -> str:
-    return f"{layer}-days.parquet"
 
 
 def _inputs(samples: Samples) -> tuple[Input, ...]:
@@ -192,12 +186,3 @@ def _inputs(samples: Samples) -> tuple[Input, ...]:
         Input(name=name, units=FEATURES[name].units if name in FEATURES else "", present=share)
         for name, share in zip(samples.inputs, present, strict=True)
     )
-
-
-def _check_rows(samples: Samples) -> NDArray[np.bool_]:
-    """Days of both classes, spread over the samples."""
-    chosen = np.zeros_like(samples.labelled)
-    for of_class in (samples.dangerous, ~samples.dangerous):
-        rows = np.flatnonzero(samples.labelled & of_class)
-        chosen[rows[np.linspace(0, len(rows) - 1, CHECK_ROWS_PER_CLASS).astype(int)]] = True
-    return chosen

@@ -51,7 +51,7 @@ def work(shared, tmp_path_factory):
 
 
 def test_the_planted_rule_is_found_in_winters_that_the_model_never_saw(work):
-    assert set(pd.read_csv(work / "model/accident-outcomes.csv")["outcome"]) == {"wet"}
+    assert set(pd.read_csv(work / "model/private/accident-outcomes.csv")["outcome"]) == {"wet"}
     geohaz("evaluate", "--model", work / "model", "--out", work)
     result = json.loads((work / "evaluation.json").read_text("utf-8"))["models"]["danger"]
     assert result["held_out"] == "winters"
@@ -110,11 +110,11 @@ def test_place_names_reach_their_stations_and_reruns_are_kept(aomori, tmp_path):
         *("--stations", aomori / "stations.csv", "--municipalities", aomori / "N03-21_02_210101.topojson"),
         *("--reruns", aomori / "snowpack"),
     )
-    fates = pd.read_csv(tmp_path / "accident-outcomes.csv", dtype=str)
+    fates = pd.read_csv(tmp_path / "private/accident-outcomes.csv", dtype=str)
     assert fates["station"][:12].tolist() == ["31461", "31312"] * 6
     assert fates["outcome"][:12].tolist() == ["dry"] * 6 + ["wet"] * 6
     assert fates["reason"].iloc[-1] == "its place is not in the boundary file"
-    days = pd.read_parquet(next(tmp_path.glob("*-days.parquet")))
+    days = pd.read_parquet(next(tmp_path.glob("private/*-days.parquet")))
     assert days.groupby("rerun")["label"].sum().nunique() == 1
     assert set(days["rerun"]) == {0, 1}
 
