@@ -7,23 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
-from typer.testing import CliRunner
 
-from geohaz.cli.main import app
 from geohaz.cube import to_table
 from geohaz.errors import InputError
 from geohaz.products.model_case import water_image
 from geohaz.snowpack.features import read_features
 from tests.model import made_up
+from tests.model.commands import geohaz
 
 RUNS = ("cdp_2005_japan", "sapporo_2020_japan_hs", "sod_2013_default_soil", "wfj_1995_default_hs_restart")
 UNSEEN_RUN, OPERATIONAL_RUN = "komanoyu_2016_japan_hs", "dav2_2008_japan_hs_oper_restart"
-
-
-def geohaz(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 def is_planted(days):

@@ -11,7 +11,7 @@ from geohaz.model.samples import samples_from_table
 from geohaz.model.scoring import load_models
 from geohaz.model.training import train_model, train_models
 from tests.model import made_up
-from tests.model.test_commands import geohaz
+from tests.model.commands import geohaz
 
 
 @pytest.fixture(scope="module")
