@@ -72,7 +72,7 @@ def train(
     """Train a model on past winters."""
     from geohaz.forecast import store, training
 
-    history = _history(sites, records, snowpack, job, units, dating)
+    history = _marked(_history(sites, records, snowpack, job, units, dating), job)
     forecaster = training.train(
         history, method, first_year=train_from, last_year=train_until, for_weather=for_weather, seed=seed
     )
@@ -119,7 +119,7 @@ def predict(
     ahead = read_weather(weather, history["station"].values.tolist(), Conventions(units)) if weather else None
     day = np.datetime64(origin.date()) if origin else None
     forecasts = prediction.predict(forecaster, history, day, weather=ahead, sites=site)
-    write_prediction(forecasts, history, out)
+    write_prediction(forecasts, _marked(history, job), out)
     shown = forecasts[forecasts["site"].isin(forecasts["site"].unique()[:PRINTED_SITES])]
     print(f"SWE in mm from {forecasts['origin'].iloc[0]:%Y-%m-%d}: median (10-90 % band)")
     print(prediction.summary(shown, PRINTED_LEADS).to_string())
@@ -154,7 +154,7 @@ def hindcast(
     from geohaz.forecast import hindcast as replaying
     from geohaz.products.forecast_files import write_hindcast
 
-    history = _history(sites, records, snowpack, job, units, dating)
+    history = _marked(_history(sites, records, snowpack, job, units, dating), job)
     tested = (int(span[1]), int(span[2] or span[1]))
     forecasts = replaying.hindcast(
         history, train_until, tested, method, train_from=train_from, true_weather=true_weather, seed=seed
@@ -165,6 +165,11 @@ def hindcast(
     if true_weather:
         print("'true weather' is a limit, not a forecast.")
     print(f"Wrote {out / 'report.html'}, forecasts.csv, baselines.csv and scores.csv")
+
+
+def _marked(history: "xr.Dataset", job: Path | None) -> "xr.Dataset":
+    """A job's `made_up` marks what is trained or written. It never lets a made-up model use real records."""
+    return history.assign_attrs(made_up=1) if job and job_or_defaults(job).made_up else history
 
 
 def _history(

@@ -1,6 +1,5 @@
 """Commands that train and apply the roof-snow model."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,12 +23,15 @@ from geohaz.cli.model_options import (
     Stations,
     archive_at,
     caveat,
+    colourings_of,
     features_for,
 )
-from geohaz.cli.options import JobOption, WorkersOption
+from geohaz.cli.options import JobOption, WorkersOption, job_or_defaults
 from geohaz.errors import InputError
 
 if TYPE_CHECKING:
+    from geohaz.model.card import LayerName
+    from geohaz.model.colours import Colouring, Edges
     from geohaz.model.scoring import Models
 
 app = typer.Typer()
@@ -59,9 +61,10 @@ def train(
     from geohaz.products.model_files import write_table
 
     check_trainable(estimator)
+    colourings = colourings_of(job)
     samples, fates = Source.among(locals()).read()
     models = train_models(samples, out, estimator, workers)
-    _print_cards(models)
+    _print_cards(models, colourings)
     private = out / PRIVATE_FOLDER
     if fates is not None:
         write_table(fates.assign(made_up=1) if models.made_up else fates, private / OUTCOMES_FILE)
@@ -81,6 +84,7 @@ def score(
     workers: WorkersOption = None,
 ) -> None:
     """Score each station-day with a trained model."""
+    from geohaz.model.colours import edges_text
     from geohaz.model.days import as_cube
     from geohaz.model.scoring import SCORE_COLUMNS, commonest_gaps, load_models, score_days, score_table
     from geohaz.products.model_files import check_table_path, write_table
@@ -91,12 +95,15 @@ def score(
         days = features_for(table, models)
         scores, cube = score_table(models, days), as_cube(days)
     elif snowpack and not table:
-        # The files decide: a job's made_up must not let a made-up model score real ones.
-        archive = archive_at(snowpack, stations, job, workers)
-        cube = replace(archive, made_up=archive.made_up and not models.made_up).features()
+        cube = archive_at(snowpack, stations, job, workers).features()
         scores = score_days(models, cube)
     else:
         raise InputError("Give either --table FILE or --snowpack DIR.")
+    edges = _own_edges(models)
+    marks = {"made_up": 1} if job and job_or_defaults(job).made_up else {}
+    scores = scores.assign(
+        **{f"{SCORE_COLUMNS[layer]}_edges": edges_text(own, " ") for layer, own in edges.items()}, **marks
+    )
     write_table(scores, out)
     if "made_up" in scores:
         print(MADE_UP)
@@ -105,9 +112,23 @@ def score(
         print(f"{unscored:,} have no score: they are incomplete, or lack something that the model needs.")
         for name, count in commonest_gaps(models, cube).items():
             print(f"  {count:,} lack {name}")
+    for layer, own in edges.items():
+        print(
+            f"The study's colour edges do not fit these scores of {layer}. Their own are in the column "
+            f"{SCORE_COLUMNS[layer]}_edges. To set them in a job file:\n"
+            f"[schemes.{layer}]\nedges = [{edges_text(own)}]"
+        )
 
 
-def _print_cards(models: "Models") -> None:
+def _own_edges(models: "Models") -> "dict[LayerName, Edges]":
+    """A table of scores leaves its model behind, so it must carry any edges that are not the study's."""
+    from geohaz.scheme import FIVE_COLOURS
+
+    edges = {layer: models.edges(layer) for layer in models.by_layer}
+    return {layer: own for layer, own in edges.items() if own and own != FIVE_COLOURS.edges}
+
+
+def _print_cards(models: "Models", colourings: "dict[LayerName, Colouring]") -> None:
     if models.made_up:
         print(MADE_UP)
     for layer, model in models.by_layer.items():
@@ -118,6 +139,5 @@ def _print_cards(models: "Models") -> None:
                 f"  Average precision {skill.average_precision:.2f} (guessing {skill.chance:.2g}) "
                 f"on held-out {skill.held_out}{caveat(skill.held_out)}."
             )
-    if note := models.colour_note:
-        print(note.en)
-        print("To map with those edges, set matched_edges = true under [model] in the job file.")
+        if note := colourings[layer].note_on(card):
+            print(f"  {note.en}")

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
 
     from geohaz.model.archive import Archive
     from geohaz.model.card import LayerName
+    from geohaz.model.colours import Colouring
     from geohaz.model.samples import Samples
     from geohaz.model.scoring import Models
+    from geohaz.pipeline.job import Job
+    from geohaz.scheme import Layer, Scheme
 
 log = logging.getLogger(__name__)
 
@@ -111,10 +115,9 @@ class Source:
             if self.model:
                 return load_samples(self.model), None
             if self.table and self.label:
-                days = read_feature_table(self.table, label=self.label)
-                return {
-                    "danger": samples_from_table(days, self.label, job_or_defaults(self.job).winters)
-                }, None
+                days, job = read_feature_table(self.table, label=self.label), job_or_defaults(self.job)
+                samples = samples_from_table(days, self.label, job.winters)
+                return {"danger": replace(samples, made_up=samples.made_up or job.made_up)}, None
             if self.snowpack and self.accidents:
                 return self._label(self.snowpack, self.accidents)
         raise InputError(
@@ -153,6 +156,27 @@ def archive_at(
     job = job_or_defaults(job_file)
     places = read_stations(stations) if stations else job.read_stations()
     return Archive(snowpack, places, job.reading, job.winters, workers, job.made_up)
+
+
+def colourings_of(job_file: Path | None) -> "dict[LayerName, Colouring]":
+    """How the job's map colours each layer. Without a job, that is with matched edges."""
+    from geohaz.model.colours import MATCHED, Colouring
+    from geohaz.scheme import DANGER, DANGER_DRY
+
+    layers: dict[LayerName, Layer] = {"danger": DANGER, "danger_dry": DANGER_DRY}
+    if job_file is None:
+        return dict.fromkeys(layers, MATCHED)
+    job = job_or_defaults(job_file)
+    return {
+        name: Colouring(job.model.matched_edges, _own_scheme(layer, job)) for name, layer in layers.items()
+    }
+
+
+def _own_scheme(layer: "Layer", job: "Job") -> "Scheme | None":
+    from geohaz.pipeline.styling import styled
+
+    without_model: Any = SimpleNamespace(job=job, models=None)
+    return styled(layer, without_model).scheme if layer.name in job.schemes else None
 
 
 def features_for(path: Path, models: "Models") -> "pd.DataFrame":

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,13 +31,14 @@ from geohaz.cli.model_options import (
     TestWinter,
     archive_at,
     caveat,
+    colourings_of,
     features_for,
 )
-from geohaz.cli.options import JobOption, WorkersOption, parse_date
+from geohaz.cli.options import JobOption, WorkersOption, job_or_defaults, parse_date
 from geohaz.errors import InputError
 
 if TYPE_CHECKING:
-    from geohaz.model.card import LayerName
+    from geohaz.model.card import Card, LayerName
     from geohaz.model.intervals import Estimate
     from geohaz.model.samples import Samples
     from geohaz.model.scoring import Models
@@ -70,18 +71,24 @@ def evaluate(
 ) -> None:
     """Report the model's skill on winters that it never saw."""
     from geohaz.model import evaluation
-    from geohaz.model.saved import read_cards
     from geohaz.model.training import for_each_layer
     from geohaz.products.model_files import report_path
     from geohaz.products.model_reports import write_evaluation
 
     path, winter = report_path(out, "evaluation"), _winter(test_winter)
     samples, _ = Source.among(locals()).read()
-    estimator = estimator or (next(iter(read_cards(model).models.values())).estimator if model else "forest")
+    cards, colourings = _cards(model), colourings_of(job)
+    estimator = estimator or next((card.estimator for card in cards.values()), "forest")
     results = for_each_layer(
         samples,
-        partial(
-            evaluation.evaluate, estimator=estimator, hold_out=hold_out, test_winter=winter, workers=workers
+        lambda layer, days: evaluation.evaluate(
+            days,
+            estimator,
+            hold_out=hold_out,
+            test_winter=winter,
+            workers=workers,
+            colouring=colourings[layer],
+            card=cards.get(layer),
         ),
     )
     write_evaluation(results, path)
@@ -94,6 +101,8 @@ def evaluate(
             f"  average precision  {_interval(result.ranks.average_precision)}"
             f"; guessing gives {result.ranks.chance:.2g}"
         )
+        dangerous = result.colours["dangerous_days"]
+        print(f"  green on the map   {dangerous[0]} of {dangerous.sum()} dangerous days")
     _print_written(path, any(days.made_up for days in samples.values()))
 
 
@@ -129,14 +138,17 @@ def compare(
 
     path, winter = report_path(out, "comparison"), _winter(test_winter)
     samples, _ = Source.among(locals()).read()
+    cards, colourings = _cards(model), colourings_of(job)
     results = for_each_layer(
         samples,
-        partial(
-            comparison.compare,
-            estimators=estimator or (),
+        lambda layer, days: comparison.compare(
+            days,
+            estimator or (),
             hold_out=hold_out,
             test_winter=winter,
             workers=workers,
+            colouring=colourings[layer],
+            card=cards.get(layer),
         ),
     )
     write_comparison(results, path)
@@ -194,14 +206,16 @@ def explain(
     else:
         days = at_station(features_for(table, models) if table else training_table(samples), station)
     reasons = {layer: explain_day(one, days, day) for layer, one in models.by_layer.items()} if day else {}
-    write_case(station_case(models, samples, days, _winter(winter) or day, elements), reasons, path)
+    case = station_case(models, samples, days, _winter(winter) or day, elements, colourings_of(job))
+    case = replace(case, made_up=case.made_up or job_or_defaults(job).made_up)
+    write_case(case, reasons, path)
     for layer, reason in reasons.items():
         print(f"{layer} at {reason.station} on {reason.date}: {reason.score:.3f}")
         for row in reason.features.query("share > 0").head(5).itertuples():
             print(
                 f"  {row.share:+.3f}  {row.words} ({row.feature} = {row.value:.4g} {row.units}".rstrip() + ")"
             )
-    _print_written(path, bool(days.attrs.get("made_up")))
+    _print_written(path, case.made_up)
 
 
 def _explain_model(
@@ -218,6 +232,12 @@ def _explain_model(
             words = "" if row.words == row.feature else row.words
             print(f"  {row.split_importance:.3f}  {row.feature:<28}{words}")
     _print_written(path, models.made_up)
+
+
+def _cards(model: Path | None) -> "dict[LayerName, Card]":
+    from geohaz.model.saved import read_cards
+
+    return read_cards(model).models if model else {}
 
 
 def _winter(text: str | None) -> int | None:

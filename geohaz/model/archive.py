@@ -12,6 +12,7 @@ from geohaz.cube import MAX_PROFILE_STEP_H, Winters
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.accidents import with_every_role
+from geohaz.model.days import made_up_rows
 from geohaz.model.labels import UNSEEN, Labelled, days_of, fates_of, label_days
 from geohaz.model.samples import MIN_DAYS_PER_CLASS
 from geohaz.model.ties import DEFAULT_MAX_KM, Network
@@ -23,7 +24,11 @@ from geohaz.snowpack.settings import ReadSettings
 
 @dataclass(frozen=True)
 class Archive:
-    """A folder of SNOWPACK output, and what is needed to read it."""
+    """A folder of SNOWPACK output, and what is needed to read it.
+
+    `made_up` is a job's word. It marks a model trained here, but only the files' own mark goes on a cube:
+    that mark is what lets a made-up model score it.
+    """
 
     folder: Path
     stations: pd.DataFrame | None = None
@@ -45,14 +50,13 @@ class Archive:
 
     def features(self, only: Collection[str] | None = None, folder: Path | None = None) -> xr.Dataset:
         """`folder` is another run at the same stations."""
-        cube = read_features(
+        return read_features(
             folder or self.folder,
             settings=self.settings,
             known_ids=self.known_ids,
             only=only,
             workers=self.workers,
         )
-        return cube.assign_attrs(made_up=1) if self.made_up else cube
 
     def station_record(self, station: str) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """One station's daily features and, if it has profiles, every snow element in them."""
@@ -92,13 +96,15 @@ def label_archive(
     fates = fates_of(accidents, ties, days)
     unseen = [tie for tie, reason in zip(ties, fates["reason"], strict=True) if reason == UNSEEN]
     if others := {station for tie in unseen for station, _ in tie.choices} - first_choices:
-        days = _joined([days, days_of(archive.features(others))])
+        days = pd.concat([days, days_of(archive.features(others))], ignore_index=True)
         fates = fates_of(accidents, ties, days)
     used = set(fates["station"][fates["outcome"] != "left out"])
     perturbed = [
         _rerun(archive, folder, used).assign(rerun=number) for number, folder in enumerate(reruns, 1)
     ]
-    return label_days(_joined([days.assign(rerun=0), *perturbed]), fates, stations, archive.winters)
+    days = pd.concat([days.assign(rerun=0), *perturbed], ignore_index=True)
+    made_up = archive.made_up or bool(made_up_rows(accidents).any())
+    return label_days(days, fates, stations, archive.winters, made_up=made_up)
 
 
 def _with_hourly(archive: Archive, not_hourly: Sequence[str]) -> pd.DataFrame:
@@ -122,10 +128,4 @@ def _rerun(archive: Archive, folder: Path, stations: set[str]) -> pd.DataFrame:
         raise InputError(
             f"{folder} has none of the accidents' stations. Name a rerun's files as the real run's."
         )
-    return days
-
-
-def _joined(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    days = pd.concat(parts, ignore_index=True)
-    days.attrs["made_up"] = max(part.attrs["made_up"] for part in parts)
     return days

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from geohaz.model.card import STUDY_ESTIMATOR
+from geohaz.model.card import STUDY_ESTIMATOR, Card
+from geohaz.model.colour_counts import count_colours
+from geohaz.model.colours import MATCHED, Colouring, Edges
 from geohaz.model.evaluation import Ranks, ranks_of
 from geohaz.model.intervals import Estimate, precision_gain
 from geohaz.model.nested import held_out_scores, nested_folds
 from geohaz.model.recipes import BALANCES, BEST, FAMILIES, parse_estimator
 from geohaz.model.samples import Samples
 from geohaz.model.splits import choose_split
-from geohaz.model.training import matched_edges
 from geohaz.model.trials import Trials
 
 MAX_SVM_ROWS = 30_000
@@ -18,14 +19,18 @@ MAX_SVM_ROWS = 30_000
 
 @dataclass(frozen=True)
 class Entry:
-    """`gain` is average precision minus the forest's. `chosen` has the recipe of each fold."""
+    """`gain` is average precision minus the forest's. `chosen` has the recipe of each fold.
+
+    `edges` are the map's for each recipe. `dangerous_days_green` counts held-out days under them.
+    """
 
     estimator: str
     ranks: Ranks
     gain: Estimate
     chosen: tuple[str, ...]
     can_be_saved: bool
-    matched_edges: tuple[float, ...] | None
+    edges: dict[str, Edges]
+    dangerous_days_green: int
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Comparison:
     safe_days: int
     entries: tuple[Entry, ...]
     skipped: dict[str, str]
+    colouring: Colouring
 
 
 def compare(
@@ -46,8 +52,10 @@ def compare(
     hold_out: str | None = None,
     test_winter: int | None = None,
     workers: int | None = None,
+    colouring: Colouring = MATCHED,
+    card: Card | None = None,
 ) -> Comparison:
-    """The study's forest, then the named estimators or else the usual set."""
+    """The study's forest, then the named estimators or else the usual set. The options are `evaluate`'s."""
     for estimator in set(estimators) - {BEST}:
         parse_estimator(estimator)  # refuse a misspelt name before minutes of fitting
     split, trials = choose_split(samples, hold_out, test_winter), Trials(samples, workers)
@@ -59,9 +67,7 @@ def compare(
             continue
         folds = nested_folds(estimator, trials, split)
         scores = held_out_scores(trials, folds)
-        one_scale = {fold.recipe for fold in folds} == {folds[0].recipe} and folds[
-            0
-        ].recipe.name != STUDY_ESTIMATOR
+        counted = count_colours(trials, folds, colouring, card)
         entries.append(
             Entry(
                 estimator=estimator,
@@ -69,11 +75,18 @@ def compare(
                 gain=precision_gain(samples.dangerous[rows], scores[rows], forest, samples.week[rows]),
                 chosen=tuple(fold.recipe.name for fold in folds),
                 can_be_saved=folds[0].recipe.can_be_saved,
-                matched_edges=matched_edges(scores[rows], forest) if one_scale else None,
+                edges=counted.edges,
+                dangerous_days_green=int(counted.table["dangerous_days"][0]),
             )
         )
     return Comparison(
-        split.held_out, split.names, samples.made_up, *samples.counts(rows), tuple(entries), skipped
+        split.held_out,
+        split.names,
+        samples.made_up,
+        *samples.counts(rows),
+        tuple(entries),
+        skipped,
+        colouring,
     )
 
 

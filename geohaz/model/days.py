@@ -16,8 +16,15 @@ MELTING_WET_FRACTION = 0.5
 
 def as_cube(table: pd.DataFrame) -> xr.Dataset:
     """A table's numeric columns as a cube one day wide, so that the cube's rules apply to its rows."""
-    numeric = table.select_dtypes("number").drop(columns=list(DIMS), errors="ignore")
+    numeric = table.select_dtypes("number").drop(columns=[*DIMS, "made_up"], errors="ignore")
     return xr.Dataset({name: (DIMS, cells.to_numpy("float64")[:, None]) for name, cells in numeric.items()})
+
+
+def made_up_rows(table: pd.DataFrame) -> NDArray[np.bool_]:
+    """Each row's `made_up`. Without that column, the table's own mark speaks for every row."""
+    if "made_up" in table:
+        return np.asarray(table["made_up"].fillna(0), dtype=bool)
+    return np.full(len(table), bool(table.attrs.get("made_up")))
 
 
 def is_coarse(cube: xr.Dataset) -> NDArray[np.bool_]:

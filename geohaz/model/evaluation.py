@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from geohaz.cube import winter_name
-from geohaz.model.card import STUDY_ESTIMATOR
+from geohaz.model.card import STUDY_ESTIMATOR, Card
+from geohaz.model.colour_counts import count_colours
+from geohaz.model.colours import MATCHED, Colouring, Edges
 from geohaz.model.intervals import Estimate, at_least_binomial, estimate
 from geohaz.model.measures import Counts, Ranking, Scores, count
 from geohaz.model.nested import Fold, held_out_scores, nested_folds, thresholds
@@ -18,7 +20,6 @@ from geohaz.model.seasons import day_of_winter, spring_from_day
 from geohaz.model.selection import choose
 from geohaz.model.splits import Mask, Split, choose_split, strictest_split
 from geohaz.model.trials import Trials, predict
-from geohaz.scheme import FIVE_COLOURS
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Evaluation:
     shuffled: Ranks
     folds: tuple[FoldResult, ...]
     colours: pd.DataFrame
+    edges: dict[str, Edges]
+    colour_notes: tuple[str, ...]
     sweep: pd.DataFrame
     alarm_days: pd.DataFrame
 
@@ -81,8 +84,13 @@ def evaluate(
     hold_out: str | None = None,
     test_winter: int | None = None,
     workers: int | None = None,
+    colouring: Colouring = MATCHED,
+    card: Card | None = None,
 ) -> Evaluation:
-    """`hold_out` is winters, regions, stations or weeks; by default the first that the samples allow."""
+    """`hold_out` is winters, regions, stations or weeks; by default the first that the samples allow.
+
+    `card` is that of a model saved from these samples, so that the colours have its very edges.
+    """
     split, trials = choose_split(samples, hold_out, test_winter), Trials(samples, workers)
     folds = nested_folds(estimator, trials, split)
     scores, crossings = held_out_scores(trials, folds), thresholds(trials, folds)
@@ -92,6 +100,7 @@ def evaluate(
         alarms |= fold.test & (scores > crossing)
         rule_alarms |= fold.test & (rule.alarms(samples) if rule else False)
     rows = split.tested & samples.labelled
+    counted = count_colours(trials, folds, colouring, card)
     return Evaluation(
         estimator=estimator,
         source=samples.source,
@@ -107,7 +116,9 @@ def evaluate(
         folds=tuple(
             _fold_result(samples, scores, *parts) for parts in zip(folds, crossings, rules, strict=True)
         ),
-        colours=_colours(samples.dangerous[rows], scores[rows]),
+        colours=counted.table,
+        edges=counted.edges,
+        colour_notes=counted.notes,
         sweep=Ranking(samples.dangerous[rows], scores[rows]).sweep(),
         alarm_days=_alarm_days(samples, split.tested, alarms, rule_alarms if all(rules) else None),
     )
@@ -138,20 +149,6 @@ def _peirce(detection: Estimate, cleared: Estimate) -> Estimate:
     below = hypot(detection.value - detection.low, cleared.value - cleared.low)
     above = hypot(detection.high - detection.value, cleared.high - cleared.value)
     return Estimate(value, value - below, value + above)
-
-
-def _colours(labels: Mask, scores: Scores) -> pd.DataFrame:
-    """How many days the study's edges would have shown in each colour."""
-    levels, size = FIVE_COLOURS.levels(scores), len(FIVE_COLOURS.palette)
-    return pd.DataFrame(
-        {
-            "level": range(1, size),
-            "label": [label.en for label in FIVE_COLOURS.labels],
-            "colour": FIVE_COLOURS.colours,
-            "dangerous_days": np.bincount(levels[labels], minlength=size)[1:],
-            "safe_days": np.bincount(levels[~labels], minlength=size)[1:],
-        }
-    )
 
 
 def _at_own_crossing(samples: Samples, rows: Mask, scores: Scores) -> Outcome:

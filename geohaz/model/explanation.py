@@ -1,5 +1,6 @@
 """Why a station-day scored as it did, and one station's winter for the case plot."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,12 @@ from geohaz.cube import Winters, winter_name
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.model.card import LayerName
+from geohaz.model.colours import MATCHED, Colouring
+from geohaz.model.days import made_up_rows
 from geohaz.model.samples import Samples
 from geohaz.model.saved import Model
 from geohaz.model.scoring import SCORE_COLUMNS, Models, feature_words, score_table, table_rows
+from geohaz.scheme import Scheme
 
 WEATHER = ("air_temp", "snow_depth", "rain", "snowfall")
 
@@ -41,6 +45,8 @@ class Case:
     trained_on: bool | None
     elements: pd.DataFrame | None
     made_up: bool
+    schemes: dict[LayerName, Scheme]
+    colour_notes: dict[LayerName, str]
 
 
 def at_station(table: pd.DataFrame, station: str) -> pd.DataFrame:
@@ -87,6 +93,7 @@ def station_case(
     days: pd.DataFrame,
     when: int | pd.Timestamp | None = None,
     elements: pd.DataFrame | None = None,
+    colourings: Mapping[LayerName, Colouring] | None = None,
 ) -> Case:
     """`days` is one station's feature table. `when` is a winter or a day in it; by default the last."""
     winters, station = Winters(*models.main.card.winter_start), days["station"].iloc[0]
@@ -106,6 +113,8 @@ def station_case(
     }
     if elements is not None:
         elements = elements[winters.of(elements["time"]) == winter]
+    cards = {layer: model.card for layer, model in models.by_layer.items()}
+    colourings = colourings or dict.fromkeys(cards, MATCHED)
     return Case(
         station,
         winter_name(winter),
@@ -113,16 +122,17 @@ def station_case(
         accidents,
         any((rows & samples[layer].labelled).any() for layer, rows in here.items()) if samples else None,
         elements if elements is not None and len(elements) else None,
-        bool(days.attrs.get("made_up")),
+        bool(made_up_rows(days).any()),
+        {layer: colourings[layer].scheme_of(card) for layer, card in cards.items()},
+        {layer: note.en for layer, card in cards.items() if (note := colourings[layer].note_on(card))},
     )
 
 
 def training_table(samples: dict[LayerName, Samples]) -> pd.DataFrame:
     """The real run's days that a model folder holds, as a feature table."""
+    keys = ["station", "date", "made_up"]
     parts = [
-        some.days[["station", "date"]].join(pd.DataFrame(some.values, columns=some.inputs))[some.original]
+        some.days[keys].join(pd.DataFrame(some.values, columns=some.inputs))[some.original]
         for some in samples.values()
     ]
-    table = pd.concat(parts).drop_duplicates(["station", "date"], ignore_index=True)
-    table.attrs["made_up"] = int(any(some.made_up for some in samples.values()))
-    return table
+    return pd.concat(parts).drop_duplicates(["station", "date"], ignore_index=True)

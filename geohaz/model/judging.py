@@ -36,7 +36,7 @@ def refuse_unfit(model: Model, cube: xr.Dataset) -> None:
     if model.card.made_up and not cube.attrs.get("made_up"):
         raise InputError(
             "The model was trained on made-up data and cannot score real data. "
-            "Train one on real accidents with `geohaz train`."
+            "Give input that is all made up, or train a model on real accidents with `geohaz train`."
         )
     offered = {*cube.variables, *cube.attrs.get("outputs", "").split()}
     lacking = [column.name for column in model.card.inputs if column.present and column.name not in offered]

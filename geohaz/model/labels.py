@@ -1,7 +1,7 @@
 """From accidents to dangerous and safe days, with an account of every row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import geopandas as gpd
 import numpy as np
@@ -13,7 +13,7 @@ from geohaz.cube import DIMS, SNOW_STATES, Winters, is_snow_free, snow_state, to
 from geohaz.errors import InputError
 from geohaz.inputs.accidents import with_every_role
 from geohaz.model.card import LayerName
-from geohaz.model.days import as_cube, is_coarse, is_complete
+from geohaz.model.days import as_cube, is_coarse, is_complete, made_up_rows
 from geohaz.model.samples import Samples, make_samples
 from geohaz.model.ties import DEFAULT_MAX_KM, Network, Tie
 from geohaz.snowpack.catalogue import MODEL_FEATURES
@@ -57,13 +57,12 @@ def label_cube(
     accidents = with_every_role(accidents)
     ties = Network(stations, municipalities, max_km).tie_all(accidents)
     days = days_of(cube)
-    return label_days(days, fates_of(accidents, ties, days), stations, winters or Winters())
+    fates, made_up = fates_of(accidents, ties, days), bool(made_up_rows(accidents).any())
+    return label_days(days, fates, stations, winters or Winters(), made_up=made_up)
 
 
 def days_of(cube: xr.Dataset) -> pd.DataFrame:
-    days = to_table(cube)
-    days.attrs["made_up"] = int(cube.attrs.get("made_up", 0))
-    return days
+    return to_table(cube).assign(made_up=bool(cube.attrs.get("made_up")))
 
 
 def fates_of(accidents: pd.DataFrame, ties: Sequence[Tie], days: pd.DataFrame) -> pd.DataFrame:
@@ -90,8 +89,14 @@ def fates_of(accidents: pd.DataFrame, ties: Sequence[Tie], days: pd.DataFrame) -
     return table.rename_axis("row").reset_index()
 
 
-def label_days(days: pd.DataFrame, fates: pd.DataFrame, stations: pd.DataFrame, winters: Winters) -> Labelled:
-    """Each model gets the whole winters of the stations at which its kind of accident happened."""
+def label_days(
+    days: pd.DataFrame, fates: pd.DataFrame, stations: pd.DataFrame, winters: Winters, *, made_up: bool
+) -> Labelled:
+    """Each model gets the whole winters of the stations at which its kind of accident happened.
+
+    `made_up` says that something other than the days is, such as the accidents.
+    """
+    made_up = made_up or bool(days["made_up"].any())
     inputs = [name for name in MODEL_FEATURES if name in days]
     if not inputs:
         raise InputError(f"No accident could be tied to SNOWPACK output. {Labelled({}, fates).summary}")
@@ -109,7 +114,7 @@ def label_days(days: pd.DataFrame, fates: pd.DataFrame, stations: pd.DataFrame, 
         is_safe = (mine["date"] < until[~pd.isna(until)]) & ~keys.isin(accident_days)
         labels = np.select([keys.isin(pd.MultiIndex.from_frame(events[list(DIMS)])), is_safe], [1, 0], np.nan)
         mine = mine.assign(region=_regions(stations, mine["station"]))
-        samples[layer] = make_samples(mine, labels, inputs, winters, "snowpack")
+        samples[layer] = replace(make_samples(mine, labels, inputs, winters, "snowpack"), made_up=made_up)
     return Labelled(samples, fates)
 
 

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from geohaz.cube import Winters, is_snow_free
 from geohaz.errors import InputError
 from geohaz.model.changes import earlier_rows, feature_rows
-from geohaz.model.days import BOOKKEEPING, as_cube, is_complete, is_melting
+from geohaz.model.days import BOOKKEEPING, as_cube, is_complete, is_melting, made_up_rows
 
 MIN_DAYS_PER_CLASS = 10
-NOT_FEATURES = ("station", "date", "region", "rerun", *BOOKKEEPING)
+NOT_FEATURES = ("station", "date", "region", "rerun", "made_up", *BOOKKEEPING)
 FEATURE_PREFIX = "feature:"
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,9 @@ log = logging.getLogger(__name__)
 class Samples:
     """`days` and `values` share their rows.
 
-    `days` has `station`, `date`, `label` (NaN where unknown), `region`, `rerun`, `snow_free` and `melting`.
-    `rerun` is 0 for the real run and numbers the perturbed ones, which are only ever trained on.
+    `days` has `station`, `date`, `label` (NaN where unknown), `region`, `rerun`, `snow_free`, `melting`
+    and `made_up`. `rerun` is 0 for the real run and numbers the perturbed ones, which are only ever
+    trained on. The samples are `made_up` if anything behind them is, even where a row's features are real.
     """
 
     days: pd.DataFrame
@@ -85,13 +86,14 @@ def samples_from_parquet(
     table = pd.read_parquet(io.BytesIO(data))
     columns = [name for name in table.columns if name.startswith(FEATURE_PREFIX)]
     inputs = tuple(name.removeprefix(FEATURE_PREFIX) for name in columns)
-    return Samples(table.drop(columns=columns), table[columns].to_numpy(), inputs, winters, source, made_up)
+    days = table.drop(columns=columns).assign(made_up=table.get("made_up", made_up))  # older files lack it
+    return Samples(days, table[columns].to_numpy(), inputs, winters, source, made_up)
 
 
 def samples_from_table(table: pd.DataFrame, label: str, winters: Winters | None = None) -> Samples:
     """Rows with `station`, `date`, a label of 0, 1 or NaN, and numeric features.
 
-    Two columns are optional and never features: `region`, and `rerun` (0 for the real run).
+    Three columns are optional and never features: `region`, `rerun` (0 for the real run) and `made_up`.
     """
     if not table[label].dropna().isin([0, 1]).all():
         raise InputError(f"The column '{label}' has values other than 0 and 1. Give 1 for dangerous days.")
@@ -124,10 +126,11 @@ def make_samples(
             "rerun": table.get("rerun", 0),
             "snow_free": is_snow_free(cube).ravel(),
             "melting": is_melting(cube).ravel(),
+            "made_up": made_up_rows(table),
         }
     )
     usable = is_complete(cube, inputs).ravel() & ~np.isnan(values).all(axis=1)
-    made_up = bool(table.attrs.get("made_up"))
+    made_up = bool(table.attrs.get("made_up") or days["made_up"].any())
     return Samples(
         days[usable].reset_index(drop=True), values[usable], tuple(inputs), winters, source, made_up
     )

@@ -23,9 +23,10 @@ from geohaz.cube import (
     values_of,
 )
 from geohaz.errors import InputError
-from geohaz.model.card import STUDY_ESTIMATOR, Card, LayerName
+from geohaz.model.card import Card, LayerName
 from geohaz.model.changes import LAGS_DAYS, change_name, earlier_rows
-from geohaz.model.days import as_cube, is_coarse, is_complete, is_melting
+from geohaz.model.colours import Colouring, Edges
+from geohaz.model.days import as_cube, is_coarse, is_complete, is_melting, made_up_rows
 from geohaz.model.judging import REASON_COUNT, Rows, refuse_unfit, rows_of, score_rows
 from geohaz.model.saved import Model, read_cards, read_model
 from geohaz.model.seasons import day_of_winter
@@ -65,25 +66,21 @@ class Models:
     def features(self) -> tuple[str, ...]:
         return self.main.card.features
 
-    @property
-    def colour_note(self) -> Words | None:
-        notes = [
-            _colour_note(layer.title, model.card)
-            for layer in (DANGER, DANGER_DRY)
-            for name, model in self.by_layer.items()
-            if name == layer.name and model.card.chosen != STUDY_ESTIMATOR
-        ]
-        return Words(" ".join(n.en for n in notes), "".join(n.ja for n in notes)) if notes else None
+    def edges(self, layer: str, *, matched: bool = True) -> Edges | None:
+        """The edges between the colours of this layer's scores, or None if no model here gives the layer."""
+        card = self._card_of(layer)
+        return Colouring(matched).scheme_of(card).edges if card else None
 
+    def colour_note(self, layer: str, *, matched: bool = True) -> Words | None:
+        """What a reader must know of those edges, if anything."""
+        card = self._card_of(layer)
+        if not (note := card and Colouring(matched).note_on(card)):
+            return None
+        title = (DANGER if layer == DANGER.name else DANGER_DRY).title
+        return Words(f"{title.en}: {note.en}", f"{title.ja}：{note.ja}")
 
-def _colour_note(title: Words, card: Card) -> Words:
-    en = f"{title.en}: the study set its colour edges for its forest, not for this model ({card.chosen})."
-    ja = f"{title.ja}：色の境界値は元の研究のモデル向けで、このモデル（{card.chosen}）向けではありません。"
-    if card.matched_edges:
-        edges = ", ".join(f"{edge:g}" for edge in card.matched_edges)
-        en += f" Edges of {edges} would show each colour as often as that forest does."
-        ja += f"各色の出現頻度が同じになる境界値は {edges} です。"
-    return Words(en, ja)
+    def _card_of(self, layer: str) -> Card | None:
+        return next((model.card for name, model in self.by_layer.items() if name == layer), None)
 
 
 def load_models(folder: Path) -> Models:
@@ -118,7 +115,7 @@ def score_table(models: Models, table: pd.DataFrame) -> pd.DataFrame:
         SCORE_COLUMNS[layer]: score_rows(model, table_rows(model, table))[0]
         for layer, model in models.by_layer.items()
     }
-    marks = {"made_up": 1} if table.attrs.get("made_up") else {}
+    marks = {"made_up": 1} if made_up_rows(table).any() else {}
     return table[list(DIMS)].assign(**scores, **marks)
 
 
@@ -156,7 +153,8 @@ def _cube_rows(model: Model, cube: xr.Dataset) -> Rows:
 
 def table_rows(model: Model, table: pd.DataFrame) -> Rows:
     """A model trained on a table expects a stray empty cell, and imputes it if it matters little."""
-    cube = as_cube(table).assign_attrs(table.attrs)
+    # One made-up row must not let a made-up model score the real ones.
+    cube = as_cube(table).assign_attrs(table.attrs, made_up=int(made_up_rows(table).all()))
     if not (cube.data_vars and has_values(cube).any()):
         raise InputError(f"The table has no value of any of the model's features: {', '.join(model.inputs)}.")
     if not is_snow_free(cube).all():  # a column that is empty throughout is as good as absent

@@ -17,8 +17,9 @@ from geohaz.model.card import STUDY_ESTIMATOR, Card, Input, LayerName, Skill
 from geohaz.model.changes import LAGS_DAYS, names_with_changes
 from geohaz.model.flatten import flatten, split_importance
 from geohaz.model.labels import label_cube
-from geohaz.model.measures import Ranking, Scores
-from geohaz.model.recipes import BEST, family_recipe, parse_estimator
+from geohaz.model.matching import match_recipe
+from geohaz.model.measures import Ranking
+from geohaz.model.recipes import BEST, parse_estimator
 from geohaz.model.samples import Samples, samples_from_parquet, shortfall
 from geohaz.model.saved import Model, read_cards, read_days, save_folder
 from geohaz.model.scoring import Models, load_models
@@ -26,7 +27,7 @@ from geohaz.model.seasons import spring_from_day
 from geohaz.model.selection import choose
 from geohaz.model.splits import strictest_split
 from geohaz.model.trials import Trials, predict
-from geohaz.scheme import DECIMALS, FIVE_COLOURS, stored
+from geohaz.scheme import DECIMALS
 from geohaz.snowpack.catalogue import FEATURES
 from geohaz.work import Threads
 
@@ -75,7 +76,7 @@ def train_model(
     fits = trials.fit(recipe, np.ones_like(rows))
     scores = (trials.held_out(recipe, split) if split else predict(samples, fits, recipe.diet, rows))[rows]
     ranking = Ranking(samples.dangerous[rows], scores)
-    skill = edges = None
+    skill = None
     if split:
         skill = Skill(
             held_out=split.held_out,
@@ -83,8 +84,6 @@ def train_model(
             roc_auc=ranking.roc_auc(),
             chance=samples.dangerous[rows].mean(),
         )
-        if recipe.name != STUDY_ESTIMATOR:
-            edges = matched_edges(scores, trials.held_out(family_recipe(STUDY_ESTIMATOR), split)[rows])
     dangerous_days, safe_days = samples.counts()
     card = Card(
         estimator=estimator,
@@ -105,7 +104,7 @@ def train_model(
         threshold=ranking.crossing(),
         threshold_from=f"held-out {split.held_out}" if split else "the training days",
         skill=skill,
-        matched_edges=edges,
+        matched_edges=match_recipe(trials, recipe, split),
         trained_with={"geohaz": __version__, "scikit-learn": version("scikit-learn")},
     )
     return Model(card, flatten(fits, samples.features(np.ones_like(rows), recipe.diet.changes)))
@@ -133,14 +132,14 @@ def learnable(samples: Mapping[LayerName, Samples]) -> dict[LayerName, Samples]:
 
 
 def for_each_layer(
-    samples: Mapping[LayerName, Samples], judge: Callable[[Samples], Result]
+    samples: Mapping[LayerName, Samples], judge: Callable[[LayerName, Samples], Result]
 ) -> dict[LayerName, Result]:
     """One model's events may allow a split that the other's do not. Refuses only if neither's do."""
     results: dict[LayerName, Result] = {}
     refusals: dict[LayerName, InputError] = {}
     for layer, days in learnable(samples).items():
         try:
-            results[layer] = judge(days)
+            results[layer] = judge(layer, days)
         except InputError as error:
             refusals[layer] = error
     if not results:
@@ -162,16 +161,6 @@ def load_samples(folder: Path) -> dict[LayerName, Samples]:
         )
         for layer, card in cards.models.items()
     }
-
-
-def matched_edges(scores: Scores, forest_scores: Scores) -> tuple[float, ...]:
-    """Edges above which as many of `scores` lie as of the forest's lie above the study's edges."""
-    shares_below = [(stored(forest_scores) <= edge).mean() for edge in stored(FIVE_COLOURS.edges)]
-    steps = np.round(np.quantile(scores, shares_below, method="inverted_cdf") * 10**DECIMALS)
-    # A scheme's edges must rise, and stay under 1 so that red can be reached.
-    order = np.arange(len(steps))
-    rising = np.maximum.accumulate(steps - order).clip(0, 10**DECIMALS - len(steps)) + order
-    return tuple((rising / 10**DECIMALS).tolist())
 
 
 def _save(models: Mapping[LayerName, Model], samples: Mapping[LayerName, Samples], folder: Path) -> Models:

@@ -1,5 +1,8 @@
 """One station's winter, after the study's case plots: the snowpack, the weather, the score, the accidents."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,24 +11,26 @@ from matplotlib.dates import ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from geohaz.model.colours import edges_text
 from geohaz.model.explanation import Case
+from geohaz.model.scoring import SCORE_COLUMNS
 from geohaz.products.model_figures import BLUE, GREY, ORANGE, tidy
-from geohaz.scheme import FIVE_COLOURS
+from geohaz.scheme import Scheme, stored
 
 HEIGHT_CELLS = 300
 WATER_EDGES_PERCENT = (0, 1e-6, 1, 2, 4, 8, 100)
 WATER_COLOURS = ("#dfe3e8", "#c6e2f5", "#86bde3", "#3b8bcb", "#14508c", "#3b1a6e")
 HALF_DAY = pd.Timedelta(hours=12)
-SCORES = {"score": ("danger", "#17212b", "-"), "score_dry": ("danger_dry", GREY, "--")}
+SCORES = {"danger": ("#17212b", "-"), "danger_dry": (GREY, "--")}
 ACCIDENTS = {"danger": ("accident", "v", "#17212b"), "danger_dry": ("dry-type accident", "x", GREY)}
 
 
 def case_figure(case: Case) -> Figure:
-    """Panels for which the input has nothing are left out."""
-    panels = [
+    """Panels for which the input has nothing are left out. Scores with other edges get their own panel."""
+    panels: list[tuple[Callable[[Axes, Case], None], int]] = [
         *([(_draw_snowpack, 3)] if case.elements is not None or "snow_depth" in case.days else []),
         *([(_draw_weather, 2)] if "air_temp" in case.days else []),
-        (_draw_scores, 2),
+        *((partial(_draw_scores, scheme), 2) for scheme in dict.fromkeys(case.schemes.values())),
     ]
     heights = [height for _, height in panels]
     figure = Figure(figsize=(10.5, 0.6 + 0.9 * sum(heights)), dpi=150, layout="constrained")
@@ -55,6 +60,15 @@ def water_image(elements: pd.DataFrame) -> tuple[pd.DatetimeIndex, float, NDArra
         column = min(round((time - times[0]) / step), len(even) - 1)
         image[:, column] = np.append(water[rows], np.nan)[np.searchsorted(tops_cm[rows], heights_cm)]
     return even, top_cm, image
+
+
+def band_height(scores: NDArray[np.float64], scheme: Scheme) -> NDArray[np.float64]:
+    """Level 1 runs from 0 to 1, level 2 from 1 to 2, and so on. Matched edges would crowd any even scale."""
+    bounds, level = stored((0, *scheme.edges, 1)), scheme.levels(scores).clip(1)
+    low, high = bounds[level - 1], bounds[level]
+    return np.asarray(
+        level - 1 + (stored(scores) - low) / np.where(high > low, high - low, 1), dtype="float64"
+    )
 
 
 def _draw_snowpack(axes: Axes, case: Case) -> None:
@@ -97,20 +111,20 @@ def _draw_weather(axes: Axes, case: Case) -> None:
         axes.set(zorder=bars.get_zorder() + 1, facecolor="none")
 
 
-def _draw_scores(axes: Axes, case: Case) -> None:
-    edges = (0, *FIVE_COLOURS.edges, 1)
-    for low, high, colour in zip(edges, edges[1:], FIVE_COLOURS.colours, strict=False):
-        axes.axhspan(low, high, color=colour, alpha=0.25, linewidth=0)
-    for column, (label, colour, style) in SCORES.items():
-        if column in case.days:
-            noon = case.days.index + HALF_DAY
-            axes.plot(noon, case.days[column], style, marker=".", markersize=3, color=colour, label=label)
-    for layer, dates in case.accidents.items():
-        if dates:
+def _draw_scores(scheme: Scheme, axes: Axes, case: Case) -> None:
+    top = len(scheme.colours)
+    for low, colour in enumerate(scheme.colours):
+        axes.axhspan(low, low + 1, color=colour, alpha=0.25, linewidth=0)
+    for layer in (layer for layer, own in case.schemes.items() if own == scheme):
+        colour, style = SCORES[layer]
+        heights = band_height(case.days[SCORE_COLUMNS[layer]].to_numpy(), scheme)
+        axes.plot(
+            case.days.index + HALF_DAY, heights, style, marker=".", markersize=3, color=colour, label=layer
+        )
+        if dates := case.accidents.get(layer):
             label, marker, colour = ACCIDENTS[layer]
             noon = pd.DatetimeIndex(dates) + HALF_DAY
-            axes.plot(noon, np.ones(len(dates)), marker, color=colour, label=label, clip_on=False)
-    axes.set_yscale("function", functions=(lambda value: np.sqrt(np.abs(value)), np.square))
-    axes.set_yticks(edges, [f"{edge:g}" for edge in edges], fontsize=8)
-    axes.set(ylabel="score", ylim=(0, 1))
+            axes.plot(noon, np.full(len(dates), top), marker, color=colour, label=label, clip_on=False)
+    axes.set_yticks(range(top + 1), [edges_text((edge,)) for edge in (0, *scheme.edges, 1)], fontsize=8)
+    axes.set(ylabel="score", ylim=(0, top))
     axes.legend(loc="upper left", bbox_to_anchor=(0, -0.15), ncols=4, frameon=False)

@@ -37,8 +37,9 @@ def write_case(case: Case, days: Mapping[LayerName, DayExplanation], path: Path)
         days=days,
     )
     series = case.days.set_axis(case.days.index.strftime("%Y-%m-%d")).reset_index(names="date")
-    figures = {"made_up": case.made_up, "station": case.station, "models": dict(days), "days": series}
-    write_report(page, figures, path)
+    edges = {layer: scheme.edges for layer, scheme in case.schemes.items()}
+    figures = {"made_up": case.made_up, "station": case.station, "edges": edges, "models": dict(days)}
+    write_report(page, figures | {"days": series}, path)
 
 
 def _write(

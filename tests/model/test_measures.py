@@ -4,8 +4,6 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from geohaz.model.intervals import Estimate, at_least_binomial, estimate
 from geohaz.model.measures import Counts, Ranking, count
-from geohaz.model.training import matched_edges
-from geohaz.scheme import FIVE_COLOURS
 
 
 @pytest.mark.parametrize(
@@ -57,14 +55,3 @@ def test_copies_of_a_day_within_a_week_do_not_narrow_the_interval():
 
 def test_nine_hits_out_of_nine_are_no_certainty():
     assert at_least_binomial(Estimate(1, 1, 1), 9, 0).low == pytest.approx(0.70, abs=0.005)
-
-
-def test_matched_edges_give_the_forests_alarm_rates():
-    forest = np.linspace(0, 1, 101)
-    assert matched_edges(forest**2, forest) == pytest.approx(np.square(FIVE_COLOURS.edges))
-
-
-@pytest.mark.parametrize("score", [0.0, 1.0])
-def test_matched_edges_rise_even_when_all_scores_are_alike(score):
-    edges = matched_edges(np.full(101, score), np.linspace(0, 1, 101))
-    assert (np.diff([*edges, 1]) > 0).all()

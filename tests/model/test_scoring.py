@@ -136,11 +136,6 @@ def test_changes_across_a_missing_day_are_not_imputed(with_history, cube):
     assert unscored.tolist() == [0, 1, 2, 10, 11, 12, 13]
 
 
-def test_only_other_models_than_the_forest_carry_a_colour_note(models, with_history):
-    assert models.colour_note is None
-    assert f"{with_history.main.card.matched_edges[-1]:g}" in with_history.colour_note.en
-
-
 def test_spring_melt_is_wet_snow_from_march(models, cube):
     expected = (cube["top15_lwc_peak"] > 2) & (cube["date"] >= np.datetime64("2021-03-01"))
     assert expected.any()

@@ -1,0 +1,27 @@
+"""A job's `made_up` marks a forecaster, and never lets one use real records."""
+
+import pandas as pd
+import pytest
+
+from geohaz.errors import InputError
+from geohaz.forecast.store import load_forecaster
+from tests.model.commands import geohaz
+from tests.model.test_format1 import STORED
+
+
+@pytest.fixture
+def options(tmp_path):
+    pd.read_csv(STORED / "swe.csv").drop(columns="made_up").to_csv(tmp_path / "swe.csv", index=False)
+    (tmp_path / "job.toml").write_text("made_up = true\n")
+    record = ("--swe", tmp_path / "swe.csv", "--units", "mm", "--dating", "end")
+    return (*record, "--job", tmp_path / "job.toml", "--out", tmp_path)
+
+
+def test_a_jobs_word_makes_a_forecaster_made_up(options, tmp_path):
+    geohaz("forecast", "train", "--method", "climatology", *options)
+    assert load_forecaster(tmp_path).made_up
+
+
+def test_a_jobs_word_does_not_let_a_made_up_forecaster_use_real_records(options):
+    with pytest.raises(InputError, match="trained on made-up data"):
+        geohaz("forecast", "predict", "--model", STORED / "forecaster", *options)
