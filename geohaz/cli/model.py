@@ -69,7 +69,10 @@ def train(
     if fates is not None:
         write_table(fates.assign(made_up=1) if models.made_up else fates, private / OUTCOMES_FILE)
         print(f"What became of each accident: {private / OUTCOMES_FILE}")
-    print(f"{private} shows the dangerous days' dates and stations. Leave it out when you pass the model on.")
+    print(
+        f"{private} lists the dangerous days. Leave it out when you pass the model on.\n"
+        "Someone who has the same stations' features can still find those days by their high scores."
+    )
     print(f"Saved in {out}. To learn how far to trust it: geohaz evaluate --model {out}")
 
 

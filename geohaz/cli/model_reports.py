@@ -210,10 +210,11 @@ def explain(
     case = replace(case, made_up=case.made_up or job_or_defaults(job).made_up)
     write_case(case, reasons, path)
     for layer, reason in reasons.items():
-        print(f"{layer} at {reason.station} on {reason.date}: {reason.score:.3f}")
+        print(f"{layer} at {reason.station} on {reason.date}: {reason.score:.3g}")
         for row in reason.features.query("share > 0").head(5).itertuples():
             print(
-                f"  {row.share:+.3f}  {row.words} ({row.feature} = {row.value:.4g} {row.units}".rstrip() + ")"
+                f"  {row.share:<+8.2g}  {row.words} ({row.feature} = {row.value:.4g} {row.units}".rstrip()
+                + ")"
             )
     _print_written(path, case.made_up)
 
