@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,10 @@ _MONTH_DAY = r"\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})\s*日?"
 YEAR_FIRST = re.compile(rf"(\d{{4}}){_MONTH_DAY}{_TIME}|(\d{{4}})(\d\d)(\d\d)(?:\.0)?")
 ERA = re.compile(rf"({'|'.join(ERA_YEAR_ZERO)})\s*(\d{{1,2}}|元){_MONTH_DAY}{_TIME}")
 YEAR_LAST = re.compile(rf"(\d{{1,2}})([-/.])(\d{{1,2}})\2(\d{{4}}){_TIME}")
-UTC_TIME = re.compile(r"[t ](?!0?0:00)\d\d?:[\d:.]+ ?(z|utc|\+00:?00)$")
+TIME_WITH_OFFSET = re.compile(
+    r"[t\s](?P<hour>\d\d?):(?P<minute>\d\d)[\d:.,]*\s*(?P<half>[ap]m)?\s*(?=[-+zug])"
+    r"(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
+)
 MONTH_NAME_FORMATS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 COMMA_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -99,26 +103,44 @@ def _has_decimal_commas(texts: Sequence[str], delimiter: str, whole: bool) -> bo
     raise CellError(texts.index(with_comma[0]), problem)
 
 
-def parse_dates(texts: Sequence[str]) -> NDArray[np.datetime64]:
-    """One column's dates, NaT where blank. The column as a whole shows whether days come first."""
+def parse_dates(texts: Sequence[str], time_zone: str | None = None) -> NDArray[np.datetime64]:
+    """One column's dates, NaT where blank. The column as a whole shows whether days come first.
+
+    A time with a UTC offset gives its date in `time_zone`.
+    """
     texts = [plain(text).casefold() for text in texts]
     day_first = _has_day_first(texts)
     days = np.full(len(texts), np.datetime64("NaT", "D"))
     for position, text in enumerate(texts):
         if text in BLANKS:
             continue
-        if UTC_TIME.search(text):
-            raise CellError(
-                position, "is a time in UTC, which may be another day locally. Write the date alone."
-            )
         try:
             day = _parse_date(text, day_first)
         except ValueError:
             raise CellError(position, "is not a date. Write it like 2025-01-07.") from None
         if not FIRST_YEAR <= day.year <= LAST_YEAR:
             raise CellError(position, f"is outside the years {FIRST_YEAR} to {LAST_YEAR}. Correct it.")
+        if ":" in text and (time := TIME_WITH_OFFSET.search(text)):
+            day = _local_date(day, time, time_zone, position)
         days[position] = day
     return days
+
+
+def _local_date(day: date, time: re.Match[str], time_zone: str | None, position: int) -> date:
+    hour = int(time["hour"]) % 12 + 12 * (time["half"] == "pm") if time["half"] else int(time["hour"])
+    clock = timedelta(hours=hour, minutes=int(time["minute"]))
+    offset = timedelta(hours=int(time["hours"] or 0), minutes=int(time["minutes"] or 0))
+    # Programs write a plain date as midnight, whatever the zone.
+    if not clock or (offset and not time_zone):
+        return day
+    if not time_zone:
+        problem = (
+            "is a time in UTC, which may be another day locally. Write the date alone, or set time_zone."
+        )
+        raise CellError(position, problem)
+    moment = datetime(day.year, day.month, day.day, tzinfo=UTC) + clock
+    moment += offset if time["sign"] == "-" else -offset
+    return moment.astimezone(ZoneInfo(time_zone)).date()
 
 
 def _has_day_first(texts: Sequence[str]) -> bool:

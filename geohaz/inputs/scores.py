@@ -1,7 +1,7 @@
 """Tables of danger scores: long or wide, in one file or one for each day."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,34 +12,37 @@ from numpy.typing import NDArray
 from geohaz.errors import InputError
 from geohaz.files import unpacked_name
 from geohaz.ids import match_ids
-from geohaz.inputs.cells import YEAR_FIRST, CellError, parse_dates, parse_id
+from geohaz.inputs.score_layouts import SCORE_ROLES, DayFilter, date_in_names, long_rows
 from geohaz.inputs.tables import (
     DATE_NAMES,
     STATION_NAMES,
-    UNNAMED_FIRST,
     WORKBOOK_SUFFIXES,
-    Table,
     column_names,
     read_table,
     says_made_up,
 )
 from geohaz.limits import MAX_DAYS, check_limit
-from geohaz.scheme import stored
 
 USUAL_NAMES = {
     "date": DATE_NAMES,
     "station": STATION_NAMES,
     "score": ("score", "danger", "スコア", "危険度", "落雪危険度", "probability", "value", "値"),
+    "score_dry": ("score_dry", "danger_dry", "dry_score"),
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOK_SUFFIXES)
-DATE_IN_NAME = re.compile(r"(?<!\d)(\d{4})[-_.年]?(\d\d|\d(?=\D))[-_.月]?(\d\d?)(?!\d)")
 MAX_UNPLACED_SHARE = 0.1
-FIX = 'Rename it, or name it under [scores], for example columns = { score = "p_fall" }.'
+EMPTY_COLUMNS = {
+    "station": "category", "date": "datetime64[s]", "score": "float32", "file": "int32", "made_up": "bool",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Scores:
-    """`table` has `station` (categorical), `date` and `score`, one row for each station-day."""
+    """`table` has one row for each station-day.
+
+    Its columns are `station` (categorical), `date`, whichever of `score` and `score_dry` the files have,
+    `file` (a position in `score_files`) and `made_up` (true on every row of a made-up file).
+    """
 
     table: pd.DataFrame
     unplaced: list[str]
@@ -57,22 +60,45 @@ def score_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_scores(
-    paths: Sequence[Path], known_ids: Collection[str] | None, *, columns: Mapping[str, str] | None = None
+    paths: Sequence[Path],
+    known_ids: Collection[str] | None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    time_zone: str | None = None,
+    skip: DayFilter | None = None,
 ) -> Scores:
-    """Scores under the ids in `known_ids`, if given. Rows of other ids are left out, and their ids listed."""
+    """Scores under the ids in `known_ids`, if given. Rows of other ids are left out, and their ids listed.
+
+    A time with a UTC offset counts for its date in `time_zone`. Days that `skip` marks are left out
+    unchecked; a folder's file with such a day in its name is not opened.
+    """
     names = column_names(USUAL_NAMES, columns or {})
     files = score_files(paths)
     if not files:
         raise InputError(f"{paths[0]} holds no table of scores. Put CSV, XLSX or Parquet files there.")
-    parts, made_up = [], False
+    parts, has_rows = [], False
+    stating: dict[str, list[int]] = {}
     for number, path in enumerate(files):
+        if skip and _is_of_skipped_day(path, paths, skip):
+            has_rows = True
+            continue
         table = read_table(path, [name for usual in names.values() for name in usual])
         table.require_chosen(columns)
-        parts.append(_long_rows(table, names).assign(file=np.int32(number)))
-        made_up |= says_made_up(table) or "made-up" in " ".join(table.preamble).lower()
-    rows = pd.concat(parts, ignore_index=True)
-    if rows.empty:
+        has_rows |= len(table) > 0
+        made_up = says_made_up(table) or "made-up" in " ".join(table.preamble).lower()
+        part = long_rows(table, names, skip or _no_day, time_zone)
+        parts.append(part.assign(file=np.int32(number), made_up=made_up))
+        for role in part.columns.intersection(list(SCORE_ROLES)):
+            stating.setdefault(role, []).append(number)
+    if not has_rows:
         raise InputError(f"{paths[0]} has no rows of scores. Add them, or leave the scores out of the job.")
+    rows = pd.concat(parts or [pd.DataFrame(columns=list(EMPTY_COLUMNS))], ignore_index=True)
+    roles = [role for role in SCORE_ROLES if role in rows]
+    kept = ["station", "date", *roles, "file", "made_up"]
+    if rows.empty:
+        return Scores(
+            rows[kept].astype({name: EMPTY_COLUMNS.get(name, "float32") for name in kept}), [], False
+        )
     span_days = (rows["date"].max() - rows["date"].min()).days
     check_limit(span_days, MAX_DAYS, f"{paths[0]}, days from first to last", "Look for a mistyped year.")
 
@@ -90,103 +116,48 @@ def read_scores(
         )
     placed = pd.Categorical([matched.get(station) for station in ids])
     rows["station"] = placed.take(codes)
-    rows = _without_repeats(rows[rows["station"].notna()], files)
-    return Scores(rows[["station", "date", "score"]], sorted(unplaced), made_up)
+    table_rows = _without_repeats(rows[rows["station"].notna()], stating, files)
+    return Scores(table_rows[kept], sorted(unplaced), bool(rows["made_up"].any()))
 
 
-def _long_rows(table: Table, names: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    date, station, score = (table.find(names[role]) for role in ("date", "station", "score"))
-    if not (date or station) and UNNAMED_FIRST in table.columns:
-        date, station = (
-            (None, UNNAMED_FIRST) if YEAR_FIRST.fullmatch(table.columns[-1]) else (UNNAMED_FIRST, None)
-        )
-    rows = table.cells.index.to_numpy("int32")
-    if station and score:
-        days = table.dates(date) if date else np.repeat(_date_in_name(table), len(table))
-        return _frame(_ids(table, station), days, _checked(table, score), rows)
-    if date and not station and not score:
-        not_stations = (date, UNNAMED_FIRST, table.find(["made_up"]))
-        columns = [column for column in table.columns if column not in not_stations]
-        ids = np.array([parse_id(column) for column in columns], dtype=object).repeat(len(table))
-        days = np.tile(table.dates(date), len(columns))
-    elif station and not date and (dated := _dated_columns(table)):
-        columns = list(dated)
-        ids, days = (
-            np.tile(_ids(table, station), len(columns)),
-            np.array(list(dated.values())).repeat(len(table)),
-        )
-    else:
-        columns = []
-    if not columns:
-        table.require(names["station"], FIX)
-        table.require(names["score"], FIX)
-    scores = _checked(table.stacked(columns, "score"), "score")
-    return _frame(ids, days, scores, np.tile(rows, len(columns)))
+def _no_day(days: NDArray[np.datetime64]) -> NDArray[np.bool_]:
+    return np.zeros(len(days), dtype=bool)
 
 
-def _frame(
-    ids: NDArray[np.object_],
-    days: NDArray[np.datetime64],
-    scores: NDArray[np.float32],
-    rows: NDArray[np.int32],
+def _is_of_skipped_day(file: Path, named: Sequence[Path], skip: DayFilter) -> bool:
+    """A date in a name that the job gives may be the day of a delivery, so only names below it count."""
+    names = [path.name for path in (file, file.parent) if not {path, file} & set(named)]
+    with suppress(ValueError):
+        day = date_in_names(names)
+        return day is not None and bool(skip(np.array([day]))[0])
+    return False
+
+
+def _without_repeats(
+    rows: pd.DataFrame, stating: Mapping[str, Sequence[int]], files: Sequence[Path]
 ) -> pd.DataFrame:
-    return pd.DataFrame({"station": pd.Series(ids, dtype=object), "date": days, "score": scores, "row": rows})
-
-
-def _ids(table: Table, column: str) -> NDArray[np.object_]:
-    ids = table.ids(column)
-    table.refuse(ids == "", column, "is empty. Give the station's id, or remove the row.")
-    return ids
-
-
-def _checked(table: Table, column: str) -> NDArray[np.float32]:
-    with np.errstate(over="ignore"):
-        scores = stored(table.numbers(column))
-    table.refuse(scores < 0, column, "is outside 0 to 1. Leave the cell empty if the score is unknown.")
-    table.refuse(scores > 1, column, "is outside 0 to 1. If the scores are percentages, divide them by 100.")
-    return scores + np.float32(0)  # no negative zero
-
-
-def _dated_columns(table: Table) -> dict[str, np.datetime64]:
-    columns = [column for column in table.columns if re.search(r"\d.*\d.*\d", column)]
-    try:
-        return dict(zip(columns, parse_dates(columns), strict=True))
-    except CellError as error:
-        raise InputError(f"{table.path}: the column name '{columns[error.position]}' {error}") from error
-
-
-def _date_in_name(table: Table) -> np.datetime64:
-    for column, cell in table.cells[:1].to_dict("list").items():
-        if (dated := YEAR_FIRST.fullmatch(str(cell[0]) if cell else "")) and dated[1]:
-            raise InputError(f"{table.path} has no 'date' column, but '{column}' holds dates. {FIX}")
-    for name in (table.path.name, table.path.parent.name):
-        if len(set(DATE_IN_NAME.findall(name))) > 1:
-            raise InputError(f"{table.path} has two dates in its name. Give it a 'date' column.")
-        if found := DATE_IN_NAME.search(name):
-            try:
-                return np.datetime64(parse_dates(["-".join(found.groups())])[0])
-            except CellError as error:
-                raise InputError(f"{table.path}: '{found[0]}' in its name {error}") from error
-    raise InputError(
-        f"{table.path} has no 'date' column and no date in its name. "
-        "Add the column, or name the file like scores-2025-01-07.csv."
-    )
-
-
-def _without_repeats(rows: pd.DataFrame, files: Sequence[Path]) -> pd.DataFrame:
+    """`stating` lists the files that have each kind of score."""
     day_numbers = rows["date"].to_numpy("datetime64[D]").astype("int64")
     keys = pd.Index(day_numbers * len(rows["station"].cat.categories) + rows["station"].cat.codes.to_numpy())
     if keys.is_unique:
         return rows
-    rows = rows.drop_duplicates(["station", "date", "score"])
+    for role in stating:
+        # Wet-type and dry-type scores may come in separate files, where each is silent on the other.
+        _refuse_conflicts(rows[rows["file"].isin(stating[role])], role, files)
+    same_day = rows.groupby(keys.to_numpy(), sort=False)
+    joined = {role: same_day[role].transform("first") for role in stating}
+    return rows.assign(**joined, made_up=same_day["made_up"].transform("any"))[~keys.duplicated()]
+
+
+def _refuse_conflicts(rows: pd.DataFrame, role: str, files: Sequence[Path]) -> None:
+    rows = rows.drop_duplicates(["station", "date", role])
     conflicts = rows[rows.duplicated(["station", "date"])]
     if len(conflicts):
         later = conflicts.iloc[0]
         first = rows[(rows["station"] == later["station"]) & (rows["date"] == later["date"])].iloc[0]
         elsewhere = "" if first["file"] == later["file"] else f" of {files[first['file']]}"
         raise InputError(
-            f"{files[later['file']]}, row {later['row']}: station '{later['station']}' has the score "
-            f"{later['score']:g} on {later['date']:%Y-%m-%d}, but {first['score']:g} in row {first['row']}"
+            f"{files[later['file']]}, row {later['row']}: station '{later['station']}' has the {role} "
+            f"{later[role]:g} on {later['date']:%Y-%m-%d}, but {first[role]:g} in row {first['row']}"
             f"{elsewhere}. Keep one of the duplicate rows."
         )
-    return rows

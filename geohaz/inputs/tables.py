@@ -85,14 +85,21 @@ class Table:
     def require(self, names: Sequence[str], fix: str = "Rename the column that holds it.") -> str:
         column = self.find(names)
         if column is None:
-            found = ", ".join(self.columns[:12])[:300] or "none"
-            raise InputError(f"{self.path} has no '{names[0]}' column (its columns: {found}). {fix}")
+            raise self.lacks(names, fix)
         return column
+
+    def lacks(self, names: Sequence[str], fix: str) -> InputError:
+        found = ", ".join(self.columns[:12])[:300] or "none"
+        return InputError(f"{self.path} has no '{names[0]}' column (its columns: {found}). {fix}")
 
     def require_chosen(self, chosen: Mapping[str, str] | None) -> None:
         """A column that the user named must be there, even one that is otherwise optional."""
         for role, name in (chosen or {}).items():
             self.require([name], f"Correct the name given for {role} under columns in the job file.")
+
+    def where(self, kept: NDArray[np.bool_]) -> "Table":
+        """The marked rows, under their own row numbers."""
+        return self if kept.all() else replace(self, cells=self.cells[kept])
 
     def stacked(self, columns: Sequence[str], name: str) -> "Table":
         """These columns end to end as one, each cell under its own row number."""
@@ -116,8 +123,10 @@ class Table:
     def ids(self, column: str) -> NDArray[np.object_]:
         return self._parsed(column, lambda texts: np.array([parse_id(text) for text in texts], dtype=object))
 
-    def dates(self, column: str, *, allow_blank: bool = False) -> NDArray[np.datetime64]:
-        days = self._parsed(column, parse_dates)
+    def dates(
+        self, column: str, *, allow_blank: bool = False, time_zone: str | None = None
+    ) -> NDArray[np.datetime64]:
+        days = self._parsed(column, partial(parse_dates, time_zone=time_zone))
         if not allow_blank:
             self.refuse(np.isnat(days), column, "is empty. Give the date, or remove the row.")
         return days

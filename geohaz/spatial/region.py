@@ -51,6 +51,8 @@ class Region:
     member_km2: NDArray[np.float64]
     by_distance: Interpolator
     by_height: Interpolator  # `by_distance` itself without an elevation raster
+    ground_m: NDArray[np.float64] | None = None  # the height of each of `cells`, NaN where unknown
+    notes: tuple[str, ...] = ()  # doubts about the inputs, for the user
 
     def raster(self, cell_values: NDArray[np.generic], nodata: float) -> NDArray[np.generic]:
         image = np.full(self.grid.shape, nodata, dtype=cell_values.dtype)
@@ -69,8 +71,12 @@ def within_reach(
 
 
 def build_region(
-    stations: pd.DataFrame, municipalities: gpd.GeoDataFrame, settings: RegionSettings
+    stations: pd.DataFrame,
+    municipalities: gpd.GeoDataFrame,
+    settings: RegionSettings,
+    ground_m: NDArray[np.float64] | None = None,
 ) -> Region:
+    """`ground_m`, from an earlier region of the same places, takes the place of the elevation raster."""
     near = within_reach(stations, municipalities, settings.reach_m)
     if not near.any():
         first = stations.iloc[0]
@@ -98,8 +104,11 @@ def build_region(
     stations_m = earth_points_m(stations["lon"], stations["lat"])
     held_cells = np.searchsorted(cells, held_cells)
     by_height = by_distance = interpolator(cells_m, stations_m, settings.reach_m, settings.method)
-    if settings.elevation:
+    if ground_m is None and settings.elevation:
         ground_m = heights_m(settings.elevation, grid, cells)
+    if ground_m is not None:
+        if len(ground_m) != len(cells):
+            raise ValueError(f"ground_m has {len(ground_m)} heights, and the region has {len(cells)} cells.")
         beneath_m = np.zeros(len(stations))
         beneath_m[held_stations] = ground_m[held_cells]
         gauges_m = with_height(stations_m, np.where(stations["alt_m"].isna(), beneath_m, stations["alt_m"]))
@@ -117,6 +126,7 @@ def build_region(
         member_km2=grid.areas_km2(member_cells),
         by_distance=by_distance,
         by_height=by_height,
+        ground_m=ground_m,
     )
 
 
