@@ -28,7 +28,11 @@ Records = Annotated[
 ]
 Snowpack = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of SNOWPACK output.")]
 Units = Annotated[
-    str | None, typer.Option(metavar="in|cm|mm", help="For files that state none; 'in' also means °F.")
+    str | None,
+    typer.Option(
+        metavar="in|cm|mm|m|ghcn",
+        help="For files that state none; 'in' also means °F, and 'ghcn' native tenths.",
+    ),
 ]
 Dating = Annotated[
     str | None, typer.Option(metavar="start|end", help="The time of day of SWE, for files that state none.")
@@ -101,7 +105,8 @@ def predict(
         list[str] | None, typer.Option(metavar="ID", help="Write only this site's forecast. Repeatable.")
     ] = None,
     weather: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Daily forecast temperature and precipitation.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Daily temperature and precipitation: a table or a JMA download."),
     ] = None,
     units: Units = None,
     dating: Dating = None,
@@ -116,7 +121,11 @@ def predict(
 
     forecaster = store.load_forecaster(model)
     history = _history(sites, records, snowpack, job, units, dating)
-    ahead = read_weather(weather, history["station"].values.tolist(), Conventions(units)) if weather else None
+    ahead = None
+    if weather:
+        places = history["station"].to_dataframe()
+        conventions = Conventions(units, time_zone=_chosen_time_zone(job))
+        ahead = read_weather(weather, places.index.tolist(), conventions, places=places)
     day = np.datetime64(origin.date()) if origin else None
     forecasts = prediction.predict(forecaster, history, day, weather=ahead, sites=site)
     write_prediction(forecasts, _marked(history, job), out)
@@ -188,5 +197,11 @@ def _history(
         from geohaz.snowpack.features import read_features
 
         return read_features(snowpack, settings=job_or_defaults(job).reading)
-    conventions = Conventions(units, dating)
+    conventions = Conventions(units, dating, _chosen_time_zone(job))
     return read_sites(sites, conventions) if sites else read_records(records or [], conventions)
+
+
+def _chosen_time_zone(job: Path | None) -> str | None:
+    """None unless the job file sets one, so that the sites' own zone is used."""
+    settings = job_or_defaults(job)
+    return settings.time_zone if "time_zone" in settings.model_fields_set else None

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from geohaz.errors import InputError
 from geohaz.inputs.cells import BLANKS, name_key
-from geohaz.inputs.tables import DATE_NAMES, LAT_NAMES, LON_NAMES, Table, column_names, read_table
+from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
+from geohaz.inputs.tables import DATE_NAMES, Table, column_names, read_table
+from geohaz.time_zones import time_zone_at
 
 # In an accident list, `id` and 番号 number the accidents, so they are no names for the station.
 USUAL_NAMES = {
@@ -49,10 +50,12 @@ def read_accidents(
         table.require(names[role], FIX)
     if not any(table.find(names[role]) for role in ("station", "lon", "lat", "code", "place")):
         table.require(names["place"], f"It needs a station, lon and lat, a code or a place. {FIX}")
+    date, (lon, lat) = table.require(names["date"], FIX), _positions(table, names)
+    zone = time_zone_at(lon, lat) if table.has_times(date) else None
     accidents = pd.DataFrame(
-        {"date": table.dates(table.require(names["date"], FIX), allow_blank=True)}
+        {"date": table.dates(date, allow_blank=True, time_zone=zone)}
         | {role: _texts(table, table.find(names[role])) for role in TEXT_ROLES}
-        | _positions(table, names),
+        | {"lon": lon, "lat": lat},
         index=table.cells.index.rename("row"),
     )
     accidents["wanted"] = _in_categories(path, accidents["category"], categories)
@@ -73,20 +76,16 @@ def _texts(table: Table, column: str | None) -> list[str]:
     return ["" if cell.casefold() in BLANKS else cell for cell in cells]
 
 
-def _positions(table: Table, names: Mapping[str, Sequence[str]]) -> dict[str, NDArray[np.float64]]:
+def _positions(table: Table, names: Mapping[str, Sequence[str]]) -> Positions:
     if not (table.find(names["lon"]) or table.find(names["lat"])):
-        return {axis: np.full(len(table), np.nan) for axis in ("lon", "lat")}
-    lon_column, lat_column = table.require(names["lon"], FIX), table.require(names["lat"], FIX)
-    lon, lat = table.numbers(lon_column), table.numbers(lat_column)
-    for column, own, other in ((lon_column, lon, lat), (lat_column, lat, lon)):
+        return np.full(len(table), np.nan), np.full(len(table), np.nan)
+    found = {axis: table.require(names[axis], FIX) for axis in ("lon", "lat")}
+    lon, lat = read_positions(table, found)
+    for column, own, other in ((found["lon"], lon, lat), (found["lat"], lat, lon)):
         table.refuse(
             np.isnan(own) & ~np.isnan(other), column, "is unknown. Give both coordinates, or neither."
         )
-    table.refuse(
-        np.abs(lat) > 90, lat_column, "is not a latitude. Give decimal degrees; are the two swapped?"
-    )
-    table.refuse(np.abs(lon) > 180, lon_column, "is not a longitude. Give decimal degrees.")
-    return {"lon": lon, "lat": lat}
+    return lon, lat
 
 
 def _in_categories(path: Path, found: pd.Series, categories: Sequence[str]) -> pd.Series | bool:

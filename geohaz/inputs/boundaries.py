@@ -9,6 +9,7 @@ import pandas as pd
 import shapely
 
 from geohaz.errors import InputError
+from geohaz.inputs.area_codes import PREFIX_NAMES, identifying_codes, without_placeholders
 from geohaz.inputs.cells import plain
 from geohaz.inputs.codes import city_code, five_digit_codes, municipal_code
 from geohaz.inputs.geodata import JAPAN, WGS84, attribute_table, read_geodata
@@ -22,6 +23,7 @@ USUAL_NAMES = {
 }
 UNASSIGNED_LAND = "所属未定地"
 TOKYO_WARDS = "131"
+MOST_NAMED = 20
 
 
 def no_municipalities() -> gpd.GeoDataFrame:
@@ -38,29 +40,32 @@ def read_boundaries(
 ) -> gpd.GeoDataFrame:
     """One valid shape for each code, in code order, in WGS 84.
 
-    `city` is the designated city of a ward. Land without a code is left out. `attrs["notes"]` lists
-    what was assumed or left out.
+    `city` is the designated city of a ward. `attrs["notes"]` lists what was assumed or left out, and
+    `attrs["problems"]` repeats the notes that the user must act on.
     """
     parts, notes = [], []
     for path in [paths] if isinstance(paths, Path) else paths:
         shapes = read_geodata(path, "municipalities", crs=crs, encoding=encoding, layer=layer)
-        table = attribute_table(path, shapes)
-        labels = _n03_labels(table) if table.find(["N03_007"]) and not columns else _labels(table, columns)
-        if JAPAN.contains(shapely.box(*shapes.total_bounds).centroid):
-            labels["code"] = five_digit_codes(labels["code"].tolist())
-        areas = gpd.GeoDataFrame(labels, geometry=_valid_polygons(shapes.geometry.to_numpy()), crs=WGS84)
-        usable = (
-            (areas["code"] != "") & (areas["name"] != UNASSIGNED_LAND) & (shapely.area(areas.geometry) > 0)
-        )
-        if not usable.any():
-            raise InputError(f"{path} has no polygon with a code. Name a file of municipal boundaries.")
-        if not usable.all():
-            notes.append(f"{path.name}: {(~usable).sum()} shapes without a code or an area are left out.")
+        areas = _labelled(path, shapes, columns)
+        if not areas["usable"].any():
+            raise InputError(
+                f"{path} has no polygon with a code. Name a file of municipal boundaries, or its column of "
+                'codes under [municipalities], for example columns = { code = "GEOID" }.'
+            )
+        if left_out := (~areas["usable"]).sum():
+            notes.append(f"{path.name}: {left_out} shapes without a code or an area are left out.")
         if "crs_assumed" in shapes:
             notes.append(f"{path.name} states no coordinate system; longitude and latitude are assumed.")
-        parts.append(areas[usable])
-    municipalities = _one_row_per_code(pd.concat(parts, ignore_index=True))
-    municipalities.attrs["notes"] = notes
+        parts.append(areas)
+    areas = pd.concat(parts, ignore_index=True)
+    coded = areas["code"] != ""
+    codes = identifying_codes(areas[coded])
+    if not codes.equals(areas.loc[coded, "code"]):
+        notes.append("Codes repeat in each prefecture or state, so its number is put before them.")
+        areas.loc[coded, "code"] = codes
+    problems = _lost_municipalities(areas)
+    municipalities = _one_row_per_code(areas[areas["usable"]])
+    municipalities.attrs = {"notes": notes + problems, "problems": problems}
     return municipalities
 
 
@@ -89,6 +94,42 @@ def select(municipalities: gpd.GeoDataFrame, wanted: Sequence[str]) -> gpd.GeoDa
             )
         keep |= found.to_numpy()
     return municipalities[keep].reset_index(drop=True)
+
+
+def _labelled(path: Path, shapes: gpd.GeoDataFrame, columns: Mapping[str, str] | None) -> gpd.GeoDataFrame:
+    """Every shape with COLUMNS, what `identifying_codes` needs, and whether it is `usable`."""
+    table = attribute_table(path, shapes)
+    labels = _n03_labels(table) if table.find(["N03_007"]) and not columns else _labels(table, columns)
+    labels["code"] = without_placeholders(labels["code"], labels["name"]).mask(
+        labels["name"] == UNASSIGNED_LAND, ""
+    )
+    if JAPAN.contains(shapely.box(*shapes.total_bounds).centroid):
+        labels["code"] = five_digit_codes(labels["code"].tolist())
+    prefix = table.find(PREFIX_NAMES)
+    polygons = _valid_polygons(shapes.geometry.to_numpy())
+    labels = labels.assign(
+        prefix=table.ids(prefix) if prefix else "",
+        source=[f"{path.name}, feature {row}" for row in table.cells.index],
+        usable=(labels["code"] != "") & (shapely.area(polygons) > 0),
+    )
+    return gpd.GeoDataFrame(labels, geometry=polygons, crs=WGS84)
+
+
+def _lost_municipalities(areas: pd.DataFrame) -> list[str]:
+    """Named places that will be on no map. A lost islet of a mapped municipality is not one."""
+    mapped, lost = areas[areas["usable"]], areas[~areas["usable"]]
+    shapeless = lost[(lost["code"] != "") & ~lost["code"].isin(mapped["code"])].drop_duplicates("code")
+    codeless = lost[(lost["code"] == "") & ~lost["name"].isin(["", UNASSIGNED_LAND])].drop_duplicates("name")
+    problems = []
+    for kind, fault, fix in ((shapeless, "outline", "a polygon"), (codeless, "code", "a code of its own")):
+        named = [f"{area.code} {area.name} ({area.source})".strip() for area in kind.itertuples()]
+        if named:
+            more = f", and {len(named) - MOST_NAMED} more" if len(named) > MOST_NAMED else ""
+            problems.append(
+                f"Left off the map, for lack of any {fault}: {'; '.join(named[:MOST_NAMED])}{more}. "
+                f"Give each {fix}, or remove it from the file."
+            )
+    return problems
 
 
 def _n03_labels(table: Table) -> pd.DataFrame:
@@ -138,5 +179,8 @@ def _valid_polygons(shapes: np.ndarray) -> np.ndarray:
 def _one_row_per_code(areas: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
     repeated = areas["code"].duplicated(keep=False)
     if repeated.any():
-        areas = pd.concat([areas[~repeated], areas[repeated].dissolve("code", aggfunc="min", as_index=False)])
+        parts = areas.loc[repeated, [*COLUMNS, "geometry"]]
+        parts[COLUMNS] = parts[COLUMNS].mask(parts[COLUMNS] == "")  # so that a nameless part hides no name
+        joined = parts.dissolve("code", aggfunc="min", as_index=False).fillna(dict.fromkeys(COLUMNS, ""))
+        areas = pd.concat([areas[~repeated], joined])
     return areas.sort_values("code", ignore_index=True)[[*COLUMNS, "geometry"]]

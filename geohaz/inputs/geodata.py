@@ -11,7 +11,7 @@ import pandas as pd
 import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
-from pyproj import CRS
+from pyproj import CRS, Transformer
 from pyproj.exceptions import CRSError
 
 from geohaz.errors import InputError
@@ -24,6 +24,7 @@ WGS84 = "EPSG:4326"
 JAPAN = shapely.Polygon(
     [(122.5, 20), (122.5, 26), (128.9, 34.5), (132.5, 37), (140, 45.7), (149.5, 45.7), (154.5, 24), (137, 20)]
 )
+SAME_PLACE_DEG = 0.0001  # about 10 m: WGS 84 and JGD2011 agree, and the Tokyo datum does not
 JSON_SUFFIXES = (".geojson", ".json", ".topojson")
 VECTOR_SUFFIXES = (*JSON_SUFFIXES, ".gpkg", ".shp", ".zip", ".fgb")
 
@@ -110,10 +111,22 @@ def _shapefile_encoding(source: str, path: Path) -> str:
 
 def _in_wgs84(shapes: gpd.GeoDataFrame, path: Path, section: str, crs: str | None) -> gpd.GeoDataFrame:
     fix = f'Set crs under [{section}] in the job file, for example "EPSG:6677".'
-    if crs:
-        shapes = shapes.set_crs(parse_crs(crs), allow_override=True)
     west, south, east, north = shapes.total_bounds
+    if np.isnan(west):
+        raise InputError(f"{path} holds no shapes. Name a file with geometry.")
     fits_degrees = max(abs(west), abs(east)) <= 180 and max(abs(south), abs(north)) <= 90
+    if crs:
+        # A label that the coordinates belie states nothing, and nor does GeoJSON's default.
+        is_default = shapes.crs == WGS84 and unpacked_name(path).suffix.lower() in JSON_SUFFIXES
+        if shapes.crs and shapes.crs.is_geographic == fits_degrees and not is_default:
+            _refuse_contradiction(path, section, shapes.crs, parse_crs(crs), (west, north))
+        shapes = shapes.set_crs(parse_crs(crs), allow_override=True)
+    if shapes.crs and shapes.crs.is_projected and fits_degrees:
+        raise InputError(
+            f"{path} is {'set to' if crs else 'labelled'} {shapes.crs.name}, which is measured in lengths, "
+            f"but its coordinates, such as ({west:g}, {north:g}), look like degrees. "
+            f'Set crs = "EPSG:4326" under [{section}] in the job file.'
+        )
     if shapes.crs is None and fits_degrees:
         shapes = shapes.set_crs(WGS84).assign(crs_assumed=True)
     if shapes.crs is None or (shapes.crs.is_geographic and not fits_degrees):
@@ -125,3 +138,14 @@ def _in_wgs84(shapes: gpd.GeoDataFrame, path: Path, section: str, crs: str | Non
     if not np.isfinite(shapes.total_bounds).all():
         raise InputError(f"{path} has coordinates that do not fit its coordinate system. {fix}")
     return shapes
+
+
+def _refuse_contradiction(
+    path: Path, section: str, stated: CRS, chosen: CRS, point: tuple[float, float]
+) -> None:
+    places = [Transformer.from_crs(crs, WGS84, always_xy=True).transform(*point) for crs in (stated, chosen)]
+    if not np.allclose(places[0], places[1], rtol=0, atol=SAME_PLACE_DEG):
+        raise InputError(
+            f"{path} states the coordinate system {stated.name}, but crs under [{section}] says "
+            f"{chosen.name}. Remove crs from the job file, or correct the file's own."
+        )

@@ -1,27 +1,25 @@
 """Station lists: a table, JMA's own tables, or points in a vector file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import orjson
 import pandas as pd
-from numpy.typing import NDArray
-from pyproj import Transformer
 
 from geohaz.errors import InputError
 from geohaz.files import read_text, unpacked_name
-from geohaz.inputs.geodata import VECTOR_SUFFIXES, WGS84, attribute_table, parse_crs, read_geodata
-from geohaz.inputs.tables import (
+from geohaz.inputs.geodata import VECTOR_SUFFIXES, attribute_table, parse_crs, read_geodata
+from geohaz.inputs.positions import (
     ALTITUDE_NAMES,
     LAT_NAMES,
     LON_NAMES,
-    STATION_NAMES,
-    Table,
-    column_names,
-    read_table,
+    PART_NAMES,
+    Positions,
+    read_heights_m,
+    read_positions,
 )
+from geohaz.inputs.tables import STATION_NAMES, Table, column_names, read_table
 from geohaz.limits import MAX_STATIONS, check_limit
 
 USUAL_NAMES = {
@@ -31,12 +29,8 @@ USUAL_NAMES = {
     "lat": LAT_NAMES,
     "alt_m": ALTITUDE_NAMES,
 }
-MINUTES_NAMES = {"lon": ("経度(分)", "lon_min"), "lat": ("緯度(分)", "lat_min")}
-SECONDS_NAMES = {"lon": ("経度(秒)", "lon_sec"), "lat": ("緯度(秒)", "lat_sec")}
 SAME_PLACE_DEG = 0.001
-FIX = 'Rename it, or name it under [stations], for example columns = { lat = "Y" }.'
-
-Positions = tuple[NDArray[np.float64], NDArray[np.float64]]
+FIX = 'Rename it, or name it under [stations], for example columns = { lat = "north" }.'
 
 
 def read_stations(
@@ -61,7 +55,7 @@ def read_stations(
         lon, lat = shapes.geometry.x.to_numpy(), shapes.geometry.y.to_numpy()
     else:
         table = table or read_table(path, [name for usual in names.values() for name in usual])
-        lon, lat = _positions(table, names, crs)
+        lon, lat = _positions(table, names, crs, columns or {})
     if not len(table):
         raise InputError(f"{path} lists no stations. Add a row for each.")
     check_limit(len(table), MAX_STATIONS, f"{path}, stations", "Split the job by region.")
@@ -77,7 +71,7 @@ def read_stations(
             "name": np.where(labels == "", ids, labels),
             "lon": lon.round(6),
             "lat": lat.round(6),
-            "alt_m": _heights_m(table, height_column) if height_column else np.nan,
+            "alt_m": read_heights_m(table, height_column) if height_column else np.nan,
         },
         index=pd.Index(ids, name="station", dtype="str"),
     )
@@ -97,38 +91,30 @@ def _read_jma_json(path: Path) -> Table | None:
         return None
 
 
-def _positions(table: Table, names: Mapping[str, Sequence[str]], crs: str | None) -> Positions:
-    axes, found = {}, {}
-    for axis, minutes_names in MINUTES_NAMES.items():
-        found[axis] = table.require(names[axis], FIX)
-        axes[axis] = table.numbers(found[axis])
-        for part, per_degree in ((table.find(minutes_names), 60), (table.find(SECONDS_NAMES[axis]), 3600)):
-            axes[axis] += np.copysign(table.numbers(part), axes[axis]) / per_degree if part else 0
-        table.refuse(np.isnan(axes[axis]), found[axis], "is empty. Give the position, or remove the row.")
-    lon, lat = axes["lon"], axes["lat"]
-    if crs:
-        lon, lat = Transformer.from_crs(parse_crs(crs), WGS84, always_xy=True).transform(lon, lat)
-    swapped = (np.abs(lat) > 90) & (np.abs(lat) <= 180) & (np.abs(lon) <= 90)
-    table.refuse(swapped, found["lat"], "is not a latitude. Latitude and longitude look swapped: swap them.")
-    fix = "Give decimal degrees, or set crs under [stations] in the job file."
-    table.refuse(~(np.abs(lat) <= 90), found["lat"], f"is not a latitude. {fix}")
-    table.refuse(~(np.abs(lon) <= 180), found["lon"], f"is not a longitude. {fix}")
-    return lon, lat
-
-
-def _heights_m(table: Table, column: str) -> NDArray[np.float64]:
-    """Lists write an unknown height in many ways; any cell without a digit counts as one."""
-    cells = table.cells[column]
-    if not pd.api.types.is_numeric_dtype(cells):
-        cells = cells.astype("str").str.replace(r"\s*[mｍ]$", "", regex=True)
-        cells = cells.where(cells.str.contains("[0-9０-９]"), "")
-    heights_m = replace(table, cells=cells.to_frame()).numbers(column)
-    return np.where(heights_m <= -999, np.nan, heights_m)
+def _positions(
+    table: Table, names: Mapping[str, Sequence[str]], crs: str | None, chosen: Mapping[str, str]
+) -> Positions:
+    found = {axis: table.require(names[axis], FIX) for axis in ("lon", "lat")}
+    positions = read_positions(
+        table,
+        found,
+        parse_crs(crs) if crs else None,
+        roles_chosen=bool(found.keys() & chosen.keys()),
+        fix="Give decimal degrees, or set crs under [stations] in the job file.",
+    )
+    unknown = np.isnan(positions).any(axis=0)
+    for column in found.values():
+        table.refuse(
+            unknown & (table.text(column) == ""), column, "is empty. Give the position, or remove the row."
+        )
+    if unknown.any():
+        raise table.error(int(unknown.argmax()), "the position is incomplete. Give it, or remove the row.")
+    return positions
 
 
 def _one_row_each(stations: pd.DataFrame, table: Table, id_column: str) -> pd.DataFrame:
     # JMA lists a station twice when its instruments stand apart; the first row has the thermometer.
-    if id_column != "観測所番号" or not table.find(MINUTES_NAMES["lat"]):
+    if id_column != "観測所番号" or not table.find(PART_NAMES["lat"][60]):
         first = stations.groupby("station")[["lon", "lat"]].transform("first")
         moved = ((stations[["lon", "lat"]] - first).abs() > SAME_PLACE_DEG).any(axis=1).to_numpy()
         table.refuse(moved, id_column, "is listed earlier at another position. Keep one row for it.")

@@ -26,8 +26,11 @@ class TextRows:
 
     rows: pd.DataFrame
     preamble: tuple[str, ...]
+    rows_above: Sequence[Sequence[str]]  # the preamble's cells
     delimiter: str = ""
     has_decimal_commas: bool = False
+    unended_cells: int = 0  # the cells in a last row that no line end closes
+    ends_in_quote: bool = False
 
 
 def read_delimited(path: Path, keys: set[str]) -> TextRows:
@@ -54,6 +57,7 @@ def read_delimited(path: Path, keys: set[str]) -> TextRows:
             skip_blank_lines=False,
             skipinitialspace=True,
         )
+        unended_cells = len(_split(text[text.rfind("\n") + 1 :], delimiter))
     except (pd.errors.ParserError, csv.Error) as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
             raise too_many_cells(path, int(line[1]) + header) from error
@@ -62,7 +66,10 @@ def read_delimited(path: Path, keys: set[str]) -> TextRows:
         raise InputError(f"{path} is empty. It needs a header row and data.")
     rows.index += header + 1
     has_decimal_commas = delimiter == ";" and bool(DECIMAL_COMMA_CELL.search(text))
-    return TextRows(rows, tuple(lines[:header]), delimiter, has_decimal_commas)
+    above = split[delimiter][:header]
+    return TextRows(
+        rows, tuple(lines[:header]), above, delimiter, has_decimal_commas, unended_cells, text.endswith('"')
+    )
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -90,7 +97,7 @@ def read_workbook(path: Path, keys: set[str]) -> TextRows:
         raise InputError(f"{path} has {len(fitting)} sheets that could be the table. Put it on one sheet.")
     sheet, header = fitting[0]
     rows = pd.DataFrame(sheet[header:], index=range(header + 1, len(sheet) + 1), dtype="str")
-    return TextRows(rows, tuple(" ".join(row).strip() for row in sheet[:header]))
+    return TextRows(rows, tuple(" ".join(row).strip() for row in sheet[:header]), sheet[:header])
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

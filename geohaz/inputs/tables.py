@@ -1,7 +1,8 @@
 """The one table reader: CSV, TSV, XLSX or Parquet, with errors that name the file and the row."""
 
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from geohaz.errors import InputError
 from geohaz.files import unpacked_name
 from geohaz.inputs.cells import CellError, name_key, parse_dates, parse_id, parse_numbers
+from geohaz.inputs.cut_short import is_cut_short
+from geohaz.inputs.degrees import parse_degrees
 from geohaz.inputs.table_formats import (
     TextRows,
     cell_text,
@@ -39,15 +42,10 @@ DATE_NAMES = (
     "time",
     "timestamp",
 )
-LAT_NAMES = ("lat", "latitude", "緯度", "北緯", "lat_deg", "緯度(度)", "y")
-LON_NAMES = ("lon", "longitude", "lng", "long", "経度", "東経", "lon_deg", "経度(度)", "x")
-ALTITUDE_NAMES = (
-    "alt_m", "alt", "altitude", "altitude_m", "elevation", "elevation_m", "elev", "height", "標高", "標高(m)",
-    "海面上の高さ(m)",
-)  # fmt: skip
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 UNNAMED_FIRST = "Unnamed: 0"  # a first column without a name, as pandas and R write their index
+READ_ATTEMPTS, PAUSE_S = 4, 0.25
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,7 @@ class Table:
     delimiter: str = ""
     preamble: tuple[str, ...] = ()
     has_decimal_commas: bool = False  # then 2.672 is a whole number, in any column
+    source: TextRows | None = field(default=None, repr=False)  # for layouts with several header rows
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -91,6 +90,10 @@ class Table:
     def lacks(self, names: Sequence[str], fix: str) -> InputError:
         found = ", ".join(self.columns[:12])[:300] or "none"
         return InputError(f"{self.path} has no '{names[0]}' column (its columns: {found}). {fix}")
+
+    def unit_column(self, column: str) -> str | None:
+        """The column that states this one's unit, as SWE_units does for SWE."""
+        return self.find(column + ending for ending in ("units", "unit", "uom", "単位"))
 
     def require_chosen(self, chosen: Mapping[str, str] | None) -> None:
         """A column that the user named must be there, even one that is otherwise optional."""
@@ -131,12 +134,14 @@ class Table:
             self.refuse(np.isnat(days), column, "is empty. Give the date, or remove the row.")
         return days
 
+    def has_times(self, column: str) -> bool:
+        """Whether a column of dates has times of day too, so that a time zone can matter."""
+        return bool(self.cells[column].astype("str").str.contains(":", regex=False).any())
+
     def numbers(self, column: str, *, whole: bool = False) -> NDArray[np.float64]:
         """NaN where blank. `whole` says that they are counts, so a comma can only separate thousands."""
         cells = self.cells[column]
-        parse = partial(
-            parse_numbers, delimiter=self.delimiter, whole=whole, decimal_comma=self.has_decimal_commas
-        )
+        parse = partial(self._parse_numbers, whole=whole)
         if pd.api.types.is_numeric_dtype(cells):
             numbers = cells.to_numpy("float64", na_value=np.nan)
         elif self.has_decimal_commas:
@@ -149,6 +154,18 @@ class Table:
                 return self._parsed(column, parse)
         self.refuse(np.isinf(numbers), column, "is not finite. Leave the cell empty if it is unknown.")
         return np.array(numbers, dtype="float64")
+
+    def degrees(self, column: str, axis: str) -> NDArray[np.float64]:
+        """Longitudes ("lon") or latitudes ("lat"), as decimals or in degrees, minutes and seconds."""
+        try:
+            return self.numbers(column)
+        except InputError:
+            return self._parsed(column, partial(parse_degrees, axis=axis, parse_plain=self._parse_numbers))
+
+    def _parse_numbers(self, texts: Sequence[str], *, whole: bool = False) -> NDArray[np.float64]:
+        return parse_numbers(
+            texts, delimiter=self.delimiter, whole=whole, decimal_comma=self.has_decimal_commas
+        )
 
     def _parsed(self, column: str, parse: Callable[[list[str]], NDArray[Any]]) -> NDArray[Any]:
         """Parses each distinct cell once: long tables repeat their dates and ids."""
@@ -168,6 +185,32 @@ def column_names(usual: Mapping[str, Sequence[str]], chosen: Mapping[str, str]) 
 def read_table(path: Path, header_names: Collection[str]) -> Table:
     """The header is the widest row with the most of `header_names`; rows above it are the preamble."""
     keys = {name_key(name) for name in header_names}
+    for attempt in range(READ_ATTEMPTS):
+        time.sleep(attempt * PAUSE_S)
+        before = _version(path)
+        try:
+            table = _read_once(path, keys)
+        except InputError:
+            if _version(path) == before:
+                raise
+        else:
+            if _version(path) == before:
+                return table
+    raise InputError(
+        f"{path} changed each time it was read. Run again when it is complete, or write it under another "
+        "name and then rename it."
+    )
+
+
+def _version(path: Path) -> tuple[int, ...] | None:
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
+def _read_once(path: Path, keys: set[str]) -> Table:
     suffix = unpacked_name(path).suffix.lower()
     if suffix in (".parquet", ".pq"):
         return Table(path, read_parquet(path))
@@ -202,13 +245,25 @@ def _under_header(path: Path, text: TextRows) -> Table:
         for row, cells in zip(suspects.index, suspects.to_numpy().tolist(), strict=True)
         if _is_noise([cell.strip() for cell in cells], headers.tolist())
     ]
-    return Table(
-        path,
-        body.drop(index=noise) if noise else body,
-        text.delimiter,
-        text.preamble,
-        text.has_decimal_commas,
-    )
+    body = body.drop(index=noise) if noise else body
+    if text.unended_cells and len(body) and body.index[-1] == rows.index[-1]:
+        _refuse_cut_row(path, text, rows.loc[body.index])
+    return Table(path, body, text.delimiter, text.preamble, text.has_decimal_commas, text)
+
+
+def _refuse_cut_row(path: Path, text: TextRows, body: pd.DataFrame) -> None:
+    """Only a file without a last line end can have been cut inside a row."""
+    last, earlier = body.iloc[-1].tolist(), body.iloc[:-1]
+    end = min(text.unended_cells, len(last))
+    # Some programs leave out empty cells at the end of a row, so only cells that other rows fill count.
+    lacks_cells = (earlier.iloc[:, end:] != "").any(axis=1).all() and (text.rows.iloc[0, end:] != "").any()
+    if lacks_cells or (
+        not text.ends_in_quote and is_cut_short(last[end - 1], earlier.iloc[:, end - 1].tolist())
+    ):
+        raise InputError(
+            f"{path}, row {body.index[-1]}: the file stops at '{text.delimiter.join(last[:end])[-60:]}', "
+            "so it looks cut short. Copy or write it again. If the row is complete, add a line end after it."
+        )
 
 
 def _is_noise(cells: list[str], headers: list[str]) -> bool:

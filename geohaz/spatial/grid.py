@@ -82,6 +82,12 @@ def grid_over(
     box = tuple(np.asarray(bounds_deg, dtype="float64").tolist())
     centre = ((box[0] + box[2]) / 2, (box[1] + box[3]) / 2)
     system = parse_crs(crs or (WGS84 if cell_deg else _usual_crs(*centre)))
+    if system.is_projected and box[2] - box[0] > 180:
+        raise InputError(
+            f"The region runs from longitude {box[0]:g} to {box[2]:g}, so it lies on both sides of the "
+            "180th meridian or spans half the world. Make a job for each side, or leave one side out, with "
+            "only under [municipalities] or from the stations. Else look for a longitude with the wrong sign."
+        )
     if system.is_geographic:
         width, height = (cell_deg, cell_deg) if cell_deg else (deg * cell_m / 1000 for deg in MESH_KM_DEG)
     elif cell_deg:

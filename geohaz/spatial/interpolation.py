@@ -57,10 +57,7 @@ def interpolator(
     Where a height is NaN, distance alone counts.
     """
     stations = KDTree(stations_m[:, :3])
-    sample_m = places_m[:: len(places_m) // SAMPLE_PLACES + 1, :3]
-    pairs = stations.count_neighbors(KDTree(sample_m), reach_m) * len(places_m) / len(sample_m)
-    fix = "Use larger cells or a shorter reach_km under [grid]."
-    check_limit(pairs, MAX_CELL_STATION_PAIRS, "Pairs of a cell and a station within reach", fix)
+    check_pairs(places_m[:: len(places_m) // SAMPLE_PLACES + 1], len(places_m), stations_m, reach_m)
     batches = []
     for start in range(0, len(places_m), PLACES_PER_BATCH):
         batch_m = places_m[start : start + PLACES_PER_BATCH]
@@ -73,6 +70,19 @@ def interpolator(
         pair = (near["i"].astype("int32"), near["j"].astype("int32"))
         batches.append(csr_array((1 / np.maximum(near["v"], CLOSEST_M) ** 2, pair), (places.n, stations.n)))
     return Interpolator(vstack(batches, format="csr"), method)
+
+
+def check_pairs(
+    sample_m: NDArray[np.float64], place_count: float, stations_m: NDArray[np.float64], reach_m: float
+) -> None:
+    """Refuses more weights than fit in memory, judging by a sample of the places."""
+    in_sample = KDTree(stations_m[:, :3]).count_neighbors(KDTree(sample_m[:, :3]), reach_m)
+    what = (
+        f"Pairs of a cell and a station within reach ({place_count:,.0f} cells, "
+        f"{len(stations_m):,} stations, {reach_m / 1000:g} km)"
+    )
+    fix = "Set a larger cell_m or a shorter reach_km under [grid]."
+    check_limit(in_sample * place_count / max(len(sample_m), 1), MAX_CELL_STATION_PAIRS, what, fix)
 
 
 def with_height(points_m: NDArray[np.float64], heights_m: NDArray[np.floating]) -> NDArray[np.float64]:

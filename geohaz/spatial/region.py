@@ -15,11 +15,15 @@ from scipy.spatial import KDTree
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.geodata import WGS84
+from geohaz.limits import MAX_CELL_STATION_PAIRS
 from geohaz.spatial.distance import earth_points_m, widened
 from geohaz.spatial.grid import Grid, grid_over
-from geohaz.spatial.interpolation import Interpolator, Method, interpolator, with_height
+from geohaz.spatial.height_checks import blanking_notes, compare_heights
+from geohaz.spatial.interpolation import Interpolator, Method, check_pairs, interpolator, with_height
 from geohaz.spatial.join import OUTSIDE, join_stations
 from geohaz.spatial.terrain import heights_m
+
+SAMPLE_CELLS = 20_000
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,8 @@ def build_region(
         )
     bounds_deg = _bounds_deg(stations[near], municipalities, settings.reach_m)
     grid = grid_over(bounds_deg, crs=settings.crs, cell_m=settings.cell_m, cell_deg=settings.cell_deg)
+    stations_m = earth_points_m(stations["lon"], stations["lat"])
+    _check_pairs_early(grid, municipalities, stations_m, settings.reach_m)
     stations = join_stations(stations, municipalities, settings.snap_m)
     stations["excluded"] = _excluded(stations, settings)
     held_cells, held_stations = grid.cells_holding(stations["lon"], stations["lat"])
@@ -101,18 +107,22 @@ def build_region(
         cells = np.flatnonzero(in_mask)
 
     cells_m = earth_points_m(*grid.centres_deg(cells))
-    stations_m = earth_points_m(stations["lon"], stations["lat"])
     held_cells = np.searchsorted(cells, held_cells)
     by_height = by_distance = interpolator(cells_m, stations_m, settings.reach_m, settings.method)
-    if ground_m is None and settings.elevation:
-        ground_m = heights_m(settings.elevation, grid, cells)
+    notes: list[str] = []
+    raster = settings.elevation if ground_m is None else None
+    ground_m = heights_m(raster, grid, cells) if raster else ground_m
     if ground_m is not None:
         if len(ground_m) != len(cells):
             raise ValueError(f"ground_m has {len(ground_m)} heights, and the region has {len(cells)} cells.")
-        beneath_m = np.zeros(len(stations))
+        beneath_m = np.full(len(stations), np.nan)
         beneath_m[held_stations] = ground_m[held_cells]
+        heights = compare_heights(stations["alt_m"], beneath_m, ground_m, by_distance)
+        if raster:  # heights from an earlier region were accepted then
+            heights.refuse_wrong_unit(raster)
         gauges_m = with_height(stations_m, np.where(stations["alt_m"].isna(), beneath_m, stations["alt_m"]))
         by_height = interpolator(with_height(cells_m, ground_m), gauges_m, settings.reach_m, settings.method)
+        notes = heights.notes() + blanking_notes(by_distance, by_height)
     return Region(
         settings=settings,
         stations=stations,
@@ -127,6 +137,7 @@ def build_region(
         by_distance=by_distance,
         by_height=by_height,
         ground_m=ground_m,
+        notes=tuple(notes),
     )
 
 
@@ -138,6 +149,24 @@ def _bounds_deg(
         return widened([*corners.min(axis=0), *corners.max(axis=0)], reach_m)
     corners = np.vstack([corners, municipalities.total_bounds.reshape(2, 2)])
     return np.concatenate([corners.min(axis=0), corners.max(axis=0)])
+
+
+def _check_pairs_early(
+    grid: Grid, municipalities: gpd.GeoDataFrame, stations_m: NDArray[np.float64], reach_m: float
+) -> None:
+    """From a sample of the grid, since listing the cells of too fine a one takes gigabytes."""
+    count = grid.shape[0] * grid.shape[1]
+    cells_in_reach = np.pi * (reach_m / 1000) ** 2 / grid.areas_km2(np.array([0, count - 1])).min()
+    if len(stations_m) * min(cells_in_reach, count) <= MAX_CELL_STATION_PAIRS:
+        return
+    lon, lat = grid.centres_deg(np.random.default_rng(0).integers(count, size=SAMPLE_CELLS))
+    sample_m = earth_points_m(lon, lat)
+    if not municipalities.empty:
+        _, inside = shapely.STRtree(shapely.points(lon, lat)).query(
+            municipalities.geometry.to_numpy(), "intersects"
+        )
+        sample_m = sample_m[np.unique(inside)]
+    check_pairs(sample_m, count * len(sample_m) / SAMPLE_CELLS, stations_m, reach_m)
 
 
 def _excluded(stations: pd.DataFrame, settings: RegionSettings) -> NDArray[np.bool_]:

@@ -1,71 +1,112 @@
 """One file's daily values as rows of station, date and the cube's variables."""
 
 import re
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from geohaz.errors import InputError
 from geohaz.files import unpacked_name
 from geohaz.inputs.cells import plain
+from geohaz.inputs.jma_download import HEADER_NAMES as JMA_HEADER_NAMES
+from geohaz.inputs.jma_download import as_jma_download
+from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
 from geohaz.inputs.swe.columns import (
-    CONVERSIONS,
     HOURLY_FALLS,
+    NAMES,
     SNOW,
-    Column,
     Conventions,
     find_columns,
     is_dated_at_end_of_day,
     is_feature_table,
+    unread_columns,
 )
-from geohaz.inputs.tables import DATE_NAMES, STATION_NAMES, Table
+from geohaz.inputs.swe.ghcn import NATIVE_UNITS, is_native_ghcn
+from geohaz.inputs.swe.jma_weather import jma_weather_rows
+from geohaz.inputs.swe.plausibility import refuse_wrong_units
+from geohaz.inputs.swe.remarks import Remarks, remarks_on
+from geohaz.inputs.swe.units import Column, Reading, read_column
+from geohaz.inputs.tables import DATE_NAMES, STATION_NAMES, Table, read_table
+from geohaz.time_zones import time_zone_at
 
 RECORD_STATION_NAMES = ("station_triplet", *STATION_NAMES)
+RECORD_HEADER = (*DATE_NAMES, *RECORD_STATION_NAMES, *NAMES["swe"], *JMA_HEADER_NAMES)
 YEAR = re.compile(r"(19|20)\d\d")
 MONTH_DAY = re.compile(r"(\d{1,2})[-/](\d{1,2})")
 WATER_YEAR_START_MONTH = 10
 
 
-class UnstatedUnitsError(InputError):
-    """The file does not say whether it is in inches or metric units."""
+@dataclass(frozen=True)
+class Record:
+    """`rows` is indexed by station and date. A file without a station column is named after itself."""
+
+    table: Table
+    rows: pd.DataFrame
+    remarks: Remarks
+    has_names_for_ids: bool = False
 
 
-def daily_rows(table: Table, conventions: Conventions, variables: tuple[str, ...]) -> pd.DataFrame:
-    """Indexed by station and date. A file without a station column is named after itself."""
+def read_record(
+    path: Path, conventions: Conventions, variables: tuple[str, ...], site: Positions | None = None
+) -> Record:
+    """`site` is where the file's stations are, if another table says so."""
+    table = read_table(path, RECORD_HEADER)
+    if "swe" not in variables and (download := as_jma_download(table)):
+        return Record(table, jma_weather_rows(download), Remarks(path), has_names_for_ids=True)
     date = table.require(DATE_NAMES)
-    columns = {name: column for name, column in find_columns(table, conventions).items() if name in variables}
-    station = table.find(RECORD_STATION_NAMES)
+    columns = find_columns(table)
     years = [column for column in table.columns if YEAR.fullmatch(plain(column))]
-    if columns:
-        rows = pd.DataFrame({name: _converted(table, name, column) for name, column in columns.items()})
+    if columns.keys() & variables:
+        readings = _readings(table, columns, conventions, variables)
+        rows = pd.DataFrame({name: reading.values for name, reading in readings.items()})
         if is_feature_table(table):
             rows["precipitation"] = 24 * sum(table.numbers(name) for name in HOURLY_FALLS)
-        rows["date"] = table.dates(date)
+        else:
+            refuse_wrong_units(path, readings)
+        zone = conventions.time_zone
+        if not zone and table.has_times(date) and (positions := site or positions_in(table)):
+            zone = time_zone_at(*positions)
+        rows["date"] = table.dates(date, time_zone=zone)
+        station = table.find(RECORD_STATION_NAMES)
         rows["station"] = table.ids(station) if station else unpacked_name(table.path).stem
         if station:
             table.refuse((rows["station"] == "").to_numpy(), station, "is empty. Give the station.")
         rows = _without_repeats(table, rows, date)
     elif years and "swe" in variables:
-        rows = _water_year_rows(table, date, years, conventions)
+        days = _water_year_days(table, date, years)
+        stacked = table.stacked(years, "SWE")
+        readings = {"swe": read_column(stacked, "swe", Column("SWE"), conventions.unit_of("swe"))}
+        refuse_wrong_units(path, readings)
+        rows = pd.DataFrame(
+            {"station": unpacked_name(path).stem, "date": days, "swe": readings["swe"].values}
+        )
+        rows = rows.dropna().drop_duplicates(["station", "date"])
     else:
-        found = ", ".join(table.columns[:12])[:300]
-        raise InputError(
-            f"{table.path} has no '{variables[0]}' column (its columns: {found}). "
-            "Name it with its unit, such as swe_mm, air_temp_c or precipitation_mm."
-        )
+        fix = "Name it with its unit, such as swe_mm, air_temp_c or precipitation_mm."
+        raise table.lacks(variables, fix)
     rows = rows.set_index(["station", "date"])
-    return _moved_to_next_morning(rows) if is_dated_at_end_of_day(table, conventions) else rows
+    rows = _moved_to_next_morning(rows) if is_dated_at_end_of_day(table, conventions) else rows
+    return Record(table, rows, remarks_on(path, readings, unread_columns(table, columns.values(), variables)))
 
 
-def _converted(table: Table, variable: str, column: Column) -> NDArray[np.float64]:
-    if column.unit is None:
-        raise UnstatedUnitsError(
-            f"{table.path} does not state the unit of '{column.name}'. "
-            "Give --units in, cm or mm (in means inches and °F), or a units column in the sites table."
-        )
-    offset, factor = CONVERSIONS[variable][column.unit]
-    return (table.numbers(column.name) + offset) * factor
+def positions_in(table: Table) -> Positions | None:
+    lon, lat = table.find(LON_NAMES), table.find(LAT_NAMES)
+    return read_positions(table, {"lon": lon, "lat": lat}) if lon and lat else None
+
+
+def _readings(
+    table: Table, columns: dict[str, Column], conventions: Conventions, variables: tuple[str, ...]
+) -> dict[str, Reading]:
+    is_native = is_native_ghcn(table, columns, conventions.units)
+    readings = {}
+    for variable, column in columns.items():
+        if variable in variables:
+            if is_native and not (column.unit or column.unit_column):
+                column = replace(column, unit=NATIVE_UNITS[variable])
+            readings[variable] = read_column(table, variable, column, conventions.unit_of(variable))
+    return readings
 
 
 def _without_repeats(table: Table, rows: pd.DataFrame, date: str) -> pd.DataFrame:
@@ -77,7 +118,7 @@ def _without_repeats(table: Table, rows: pd.DataFrame, date: str) -> pd.DataFram
     return rows[~again]
 
 
-def _water_year_rows(table: Table, date: str, years: list[str], conventions: Conventions) -> pd.DataFrame:
+def _water_year_days(table: Table, date: str, years: list[str]) -> NDArray[np.datetime64]:
     """NRCS's period-of-record table: a row per day of the year, a column per water year."""
     matches = [MONTH_DAY.fullmatch(plain(text)) for text in table.text(date)]
     month, day = (
@@ -86,17 +127,8 @@ def _water_year_rows(table: Table, date: str, years: list[str], conventions: Con
     in_leap_year = _dates(np.full(len(table), 2000), month, day)
     table.refuse(in_leap_year.isna().to_numpy(), date, "is not a month and day. Write it like 10-01.")
     table.refuse(in_leap_year.duplicated().to_numpy(), date, "comes twice. Keep one row per day.")
-    parts = [
-        pd.DataFrame(
-            {
-                "station": unpacked_name(table.path).stem,
-                "date": _dates(int(plain(year)) - (month >= WATER_YEAR_START_MONTH), month, day),
-                "swe": _converted(table, "swe", Column(year, conventions.units)),
-            }
-        )
-        for year in years
-    ]
-    return pd.concat(parts).dropna().drop_duplicates(["station", "date"])
+    starts_earlier = month >= WATER_YEAR_START_MONTH
+    return np.concatenate([_dates(int(plain(year)) - starts_earlier, month, day) for year in years])
 
 
 def _dates(

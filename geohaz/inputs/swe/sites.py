@@ -11,16 +11,18 @@ import xarray as xr
 from geohaz.cube import DIMS, STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
-from geohaz.inputs.cells import name_key, plain
-from geohaz.inputs.swe.columns import HOURLY_FALLS, NAMES, UNITS, WEATHER, Conventions
+from geohaz.inputs.cells import plain
+from geohaz.inputs.places import place_key
+from geohaz.inputs.positions import ALTITUDE_NAMES, LAT_NAMES, LON_NAMES, Positions, read_heights_m
+from geohaz.inputs.swe.columns import HOURLY_FALLS, UNITS, WEATHER, Conventions
 from geohaz.inputs.swe.faults import without_faults
-from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, UnstatedUnitsError, daily_rows
-from geohaz.inputs.tables import ALTITUDE_NAMES, DATE_NAMES, LAT_NAMES, LON_NAMES, Table, read_table
+from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, Record, positions_in, read_record
+from geohaz.inputs.swe.remarks import Remarks, refuse_contradicted_units, report_unread_columns
+from geohaz.inputs.swe.units import UnstatedUnitsError
+from geohaz.inputs.tables import Table, read_table
 from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, check_limit
 
 NAME_NAMES = ("name", "station_name", "site_name", "観測所名", "地点名")
-RECORD_HEADER = (*DATE_NAMES, *RECORD_STATION_NAMES, *NAMES["swe"])
-METRES_PER_FOOT = 0.3048
 
 log = logging.getLogger(__name__)
 
@@ -37,32 +39,53 @@ def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Datase
     table.refuse(ids == "", station, "is empty. Give the site's id.")
     table.refuse(pd.Index(ids).duplicated(), station, "comes twice. Keep one row per site.")
     table.refuse(table.text(swe_file) == "", swe_file, "is empty. Name the site's SWE record.")
+    conventions, places = conventions or Conventions(), _places(table, ids)
     parts, without_units = [], []
-    for position, site in enumerate(ids):
-        stated = _conventions_of(table, position, conventions or Conventions())
-        rows = _rows_of(site, _file(table, position, "swe_file"), stated, tuple(UNITS))
+    by_own_units: list[Remarks] = []
+    by_common_units: list[Remarks] = []
+    for position in range(len(ids)):
+        stated, place = _conventions_of(table, position, conventions), places[position : position + 1]
+        records = [read_record(_file(table, position, "swe_file"), stated, tuple(UNITS), _positions(place))]
+        if "swe" not in records[0].rows or records[0].rows["swe"].isna().all():
+            path = records[0].table.path
+            raise InputError(f"{path} has no SWE values. It needs a column such as swe_mm or wteq_cm.")
+        rows = _rows_of(place, records[0])
         if _cell(table, position, "weather_file"):
             weather_file = _file(table, position, "weather_file")
             try:
-                rows = _rows_of(site, weather_file, stated, WEATHER).combine_first(rows)
+                records.append(read_record(weather_file, stated, WEATHER, _positions(place)))
+                rows = _rows_of(place, records[1]).combine_first(rows)
             except UnstatedUnitsError:
                 without_units.append(weather_file.name)
         parts.append(rows)
+        remarks = [record.remarks for record in records]
+        if _cell(table, position, "units"):
+            refuse_contradicted_units(remarks, stated.units, by_name=True)
+            by_own_units += remarks
+        else:
+            by_common_units += remarks
+    refuse_contradicted_units(by_common_units, conventions.units)
+    report_unread_columns(by_own_units + by_common_units)
     if without_units:
         log.warning(
             "Weather left out, since its units are not stated (give --units): %s", ", ".join(without_units)
         )
-    return _as_cube(parts, _places(table, ids), sites, "swe")
+    return _as_cube(parts, places, sites, "swe")
 
 
 def read_records(paths: Sequence[Path], conventions: Conventions | None = None) -> xr.Dataset:
     """SNOTEL downloads, or the files of `geohaz features`. Where files overlap, the later one wins."""
-    cubes = [
-        _read_netcdf(path)
-        if path.suffix.lower() == ".nc"
-        else _read_record(path, conventions or Conventions())
-        for path in paths
-    ]
+    conventions = conventions or Conventions()
+    cubes, remarks = [], []
+    for path in paths:
+        if path.suffix.lower() == ".nc":
+            cubes.append(_read_netcdf(path))
+        else:
+            record = read_record(path, conventions, tuple(UNITS))
+            cubes.append(_record_cube(record))
+            remarks.append(record.remarks)
+    refuse_contradicted_units(remarks, conventions.units)
+    report_unread_columns(remarks)
     if len(cubes) == 1:
         return cubes[0]
     made_up = {int(cube.attrs.get("made_up", 0)) for cube in cubes}
@@ -74,21 +97,43 @@ def read_records(paths: Sequence[Path], conventions: Conventions | None = None) 
     return _gridded(rows, places, paths[0]).assign_attrs(made_up=made_up.pop())
 
 
-def read_weather(path: Path, stations: Sequence[str], conventions: Conventions | None = None) -> xr.Dataset:
-    """Daily forecast weather for these stations. A table without a station column applies to all."""
-    table = read_table(path, RECORD_HEADER)
-    rows = daily_rows(table, conventions or Conventions(), WEATHER)
+def read_weather(
+    path: Path,
+    stations: Sequence[str],
+    conventions: Conventions | None = None,
+    *,
+    places: pd.DataFrame | None = None,
+) -> xr.Dataset:
+    """Daily weather for these stations. A table without a station column applies to all.
+
+    `places` has the stations' `name`, `lon` and `lat` by id. A JMA download is matched by those names; one
+    of a single station that matches none applies to all.
+    """
+    places = (pd.DataFrame() if places is None else places).reindex(list(stations))
+    record = read_record(path, conventions or Conventions(), WEATHER, _positions(places))
+    report_unread_columns([record.remarks])
+    rows, inside = record.rows, record.rows.index.unique("station")
     if not {"air_temp", "precipitation"} <= set(rows.columns):
-        raise InputError(
-            f"{path} needs temperature and precipitation. Name them air_temp_c and precipitation_mm."
+        fix = (
+            "Download 日平均気温 and 降水量の日合計"
+            if record.has_names_for_ids
+            else "Name them air_temp_c and precipitation_mm"
         )
-    if table.find(RECORD_STATION_NAMES):
-        found = match_ids(rows.index.unique("station"), stations)
-        if not found:
-            raise InputError(f"{path} names none of the stations, such as {stations[0]}. Use the same ids.")
+        raise InputError(f"{path} needs temperature and precipitation. {fix}.")
+    found = _matched(record, places)
+    if record.has_names_for_ids:
+        is_for_all = len(inside) == 1 and not found
+    else:
+        is_for_all = not record.table.find(RECORD_STATION_NAMES)
+    if is_for_all:
+        if record.has_names_for_ids:
+            log.info("%s: no site is named %s, so its weather is used for every site.", path, inside[0])
+        rows = pd.concat(dict.fromkeys(stations, rows.droplevel("station")), names=["station"])
+    elif found:
         rows = rows[rows.index.isin(list(found), level="station")].rename(index=found, level="station")
     else:
-        rows = pd.concat(dict.fromkeys(stations, rows.droplevel("station")), names=["station"])
+        same = "names" if record.has_names_for_ids else "ids"
+        raise InputError(f"{path} names none of the stations, such as {stations[0]}. Use the same {same}.")
     return _as_cube([rows], pd.DataFrame(index=list(stations)), path, "air_temp")
 
 
@@ -119,14 +164,13 @@ def _read_netcdf(path: Path) -> xr.Dataset:
         ) from error
 
 
-def _read_record(path: Path, conventions: Conventions) -> xr.Dataset:
-    table = read_table(path, RECORD_HEADER)
-    rows = daily_rows(table, conventions, tuple(UNITS))
+def _record_cube(record: Record) -> xr.Dataset:
+    table, rows = record.table, record.rows
     if station := table.find(RECORD_STATION_NAMES):
         places = _places(table, table.ids(station))
     else:
         places = pd.DataFrame(index=rows.index.unique("station"))
-    cube = _as_cube([rows], places, path, "swe")
+    cube = _as_cube([rows], places, table.path, "swe")
     mark = table.find(("made_up",))
     cube.attrs["made_up"] = int(mark is not None and (table.numbers(mark) == 1).any())
     return cube.isel(station=cube["swe"].notnull().any("date").values)
@@ -147,21 +191,48 @@ def _file(table: Table, position: int, column: str) -> Path:
 def _conventions_of(table: Table, position: int, default: Conventions) -> Conventions:
     units, dating = (plain(_cell(table, position, name)).casefold() for name in ("units", "dating"))
     try:
-        return Conventions(units or default.units, dating or default.dating)
+        return Conventions(units or default.units, dating or default.dating, default.time_zone)
     except InputError as error:
         raise table.error(position, str(error)) from None
 
 
-def _rows_of(site: str, path: Path, conventions: Conventions, variables: tuple[str, ...]) -> pd.DataFrame:
+def _rows_of(place: pd.DataFrame, record: Record) -> pd.DataFrame:
     """One site's rows. A file of one station is that site's, whatever it calls it."""
-    rows = daily_rows(read_table(path, RECORD_HEADER), conventions, variables)
-    if "swe" in variables and ("swe" not in rows or rows["swe"].isna().all()):
-        raise InputError(f"{path} has no SWE values. It needs a column such as swe_mm or wteq_cm.")
-    inside = list(rows.index.unique("station"))
-    own = inside[0] if len(inside) == 1 else match_ids([site], inside).get(site)
+    site, inside = place.index[0], list(record.rows.index.unique("station"))
+    if len(inside) == 1:
+        own = inside[0]
+    elif record.has_names_for_ids:
+        own = next(iter(_matched(record, place)), None)
+    else:
+        own = match_ids([site], inside).get(site)
     if own is None:
-        raise InputError(f"{path} has no rows for site {site}. Use the same id in both files.")
-    return rows.loc[[own]].rename(index={own: site}, level="station")
+        same = "name" if record.has_names_for_ids else "id"
+        raise InputError(
+            f"{record.table.path} has no rows for site {site}. Use the same {same} in both files."
+        )
+    return record.rows.loc[[own]].rename(index={own: site}, level="station")
+
+
+def _matched(record: Record, places: pd.DataFrame) -> dict[str, str]:
+    """The id among `places` of each of the record's stations that has one."""
+    inside = record.rows.index.unique("station")
+    found = match_ids(inside, places.index)
+    if record.has_names_for_ids and "name" in places:
+        keys = places["name"].astype("str").fillna("").map(place_key)
+        for name in inside:
+            namesakes = places.index[keys == place_key(name)].tolist()
+            if len(namesakes) > 1:
+                raise InputError(
+                    f"{record.table.path}: {name} could be any of the sites {', '.join(namesakes)}. "
+                    "Give the others another name."
+                )
+            if namesakes:
+                found[name] = namesakes[0]
+    return found
+
+
+def _positions(places: pd.DataFrame) -> Positions | None:
+    return (places["lon"].to_numpy("float64"), places["lat"].to_numpy("float64")) if "lon" in places else None
 
 
 def _places(table: Table, ids: np.ndarray) -> pd.DataFrame:
@@ -169,12 +240,10 @@ def _places(table: Table, ids: np.ndarray) -> pd.DataFrame:
     places = pd.DataFrame(index=ids)
     if name := table.find(NAME_NAMES):
         places["name"] = np.where(table.text(name) == "", ids, table.text(name))
-    for coordinate, names, limit in (("lon", LON_NAMES, 180), ("lat", LAT_NAMES, 90)):
-        if column := table.find(names):
-            places[coordinate] = degrees = table.numbers(column)
-            table.refuse(np.abs(degrees) > limit, column, f"is beyond ±{limit}°. Are the axes swapped?")
-    if column := table.find((*ALTITUDE_NAMES, "elevation_ft")):
-        places["alt_m"] = table.numbers(column) * (METRES_PER_FOOT if name_key(column).endswith("ft") else 1)
+    if positions := positions_in(table):
+        places["lon"], places["lat"] = positions
+    if column := table.find(ALTITUDE_NAMES):
+        places["alt_m"] = read_heights_m(table, column)
     return places[~places.index.duplicated(keep="last")].loc[pd.unique(ids)]
 
 
