@@ -12,7 +12,7 @@ from geohaz.inputs.positions import METRES_PER_FOOT
 from geohaz.spatial.interpolation import MAX_HEIGHT_GAP_M, Interpolator
 
 NEARBY_M = 3_000  # a coarse raster smooths away a station's own peak or valley
-FAR_GAP_M = 400
+SUSPECT_GAP_M = 400
 LOW_GROUND_M = 150  # below it, the ratio of two heights is mostly noise
 RATIO_TOLERANCE = 1.4
 FEWEST_FOR_A_PATTERN = 3
@@ -42,8 +42,8 @@ class HeightComparison:
     def notes(self) -> list[str]:
         if len(far := self._far):
             return [
-                f"The elevation raster is far from the height of {len(far)} stations, so their snow load "
-                f"may not be mapped around them: {_listed(far)}. {self._cause or USUAL_FIX}"
+                f"The elevation raster is far from the height of {len(far)} of the stations, so their "
+                f"snow load may not be mapped around them: {_listed(far)}. {self._cause or USUAL_FIX}"
             ]
         if self._cause and len(self.stations) >= FEWEST_FOR_A_PATTERN:
             return [
@@ -53,7 +53,8 @@ class HeightComparison:
 
     @property
     def _far(self) -> pd.DataFrame:
-        return self.stations[self.stations["gap_m"] > FAR_GAP_M]
+        # Real stations on peaks and in gorges come close to the gap at which the map goes blank.
+        return self.stations[self.stations["gap_m"] > (SUSPECT_GAP_M if self._cause else MAX_HEIGHT_GAP_M)]
 
     @property
     def _cause(self) -> str | None:

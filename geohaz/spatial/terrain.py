@@ -48,7 +48,7 @@ def heights_m(path: Path, grid: Grid, cells: NDArray[np.intp]) -> NDArray[np.flo
             if terrain.crs is None:
                 raise InputError(f"{path} has no coordinate system. Export it from your GIS as a GeoTIFF.")
             scale_m, offset_m = _scale_and_offset_m(path, terrain)
-            _refuse_other_values(path, terrain, _sample(terrain, grid), scale_m, offset_m)
+            _refuse_other_values(path, terrain, _extremes(terrain, grid), scale_m, offset_m)
             onto = {"transform": grid.transform, "height": grid.shape[0], "width": grid.shape[1]}
             with WarpedVRT(
                 terrain, crs=grid.crs, resampling=Resampling.average, dtype="float32", nodata=np.nan, **onto
@@ -78,22 +78,23 @@ def _scale_and_offset_m(path: Path, terrain: DatasetReader) -> tuple[float, floa
     return terrain.scales[0] * metres, terrain.offsets[0] * metres
 
 
-def _sample(terrain: DatasetReader, grid: Grid) -> NDArray[np.float64]:
-    """Some of the stored values over the grid. Averaging would hide a value that stands for no data."""
+def _extremes(terrain: DatasetReader, grid: Grid) -> list[float]:
+    """Of a sample of the stored values over the grid. Averaging would hide one that stands for no data."""
     west, south, east, north = transform_bounds(WGS84, terrain.crs, *grid.bounds_deg)
     corners = np.array([~terrain.transform * (x, y) for x in (west, east) for y in (south, north)])
     corners = np.nan_to_num(corners).clip(0, [terrain.width, terrain.height])
     (left, top), (right, bottom) = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
     if left == right or top == bottom:
-        return np.empty(0)
+        return []
     window = Window(left, top, right - left, bottom - top)
     shape = (int(min(window.height, SAMPLE_SIDE)), int(min(window.width, SAMPLE_SIDE)))
-    values = terrain.read(1, window=window, out_shape=shape, masked=True).compressed().astype("float64")
-    return np.asarray(values[~np.isnan(values)])
+    values = terrain.read(1, window=window, out_shape=shape, masked=True).compressed()
+    values = values[~np.isnan(values)]
+    return [float(values.min()), float(values.max())] if len(values) else []
 
 
 def _refuse_other_values(
-    path: Path, terrain: DatasetReader, stored: NDArray[np.float64], scale_m: float, offset_m: float
+    path: Path, terrain: DatasetReader, extremes: list[float], scale_m: float, offset_m: float
 ) -> None:
     if (
         terrain.dtypes[0] == "uint8"
@@ -104,9 +105,7 @@ def _refuse_other_values(
             f"{path} holds only the numbers 0 to 255, as a hillshade or another picture does. Name the "
             "raster of heights. If these are heights, save them as Int16 or Float32."
         )
-    if not len(stored):
-        return
-    for extreme in (stored.min(), stored.max()):
+    for extreme in extremes:
         height_m = extreme * scale_m + offset_m
         is_ground = LOWEST_GROUND_M <= height_m <= HIGHEST_GROUND_M
         is_absurd = not DEEPEST_SEA_M <= height_m <= 1000 * HIGHEST_GROUND_M

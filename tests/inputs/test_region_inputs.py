@@ -49,7 +49,7 @@ def test_a_rasters_scale_offset_and_unit_are_used(value, stated, region_on):
 
 @pytest.mark.parametrize("sea", [{"west": -9999, "nodata": -9999}, {"west": -3000}])
 def test_declared_gaps_and_the_sea_floor_are_sea_level(sea, region_on):
-    assert region_on(500, **sea).ground_m.min() == 0
+    assert region_on(500, **sea).ground_m[0] == 0
 
 
 @pytest.mark.parametrize(
