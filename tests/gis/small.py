@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from geohaz.cube import NOT_DELIVERED, OBSERVED, day_number
 from geohaz.inputs.boundaries import no_municipalities
-from geohaz.products.content import Publication, map_day, season_of
-from geohaz.scheme import DANGER
+from geohaz.products.content import Presentation, Publication, map_day, season_of
+from geohaz.scheme import DANGER, SNOW_LOAD, Words
 from geohaz.spatial.region import RegionSettings, build_region
 
 NAN = np.nan
+FORECAST_MADE = date(2024, 12, 31)
 AWKWARD_NAME = "=1+1 <b>{{7*7}}</b> $x^$"
 
 STATIONS = pd.DataFrame(
@@ -45,26 +47,45 @@ SCORES = {  # 3 January is not published
 }
 
 
-def publication(*, boundaries=True, made_up=False, presentation=None, **settings):
-    region = build_region(STATIONS, AREAS if boundaries else no_municipalities(), RegionSettings(**settings))
+def publication(*, boundaries=True, made_up=False, presentation=None, load=False, model=False, **settings):
     return Publication(
-        region, (DANGER,), made_up=made_up, **({"presentation": presentation} if presentation else {})
+        build_region(STATIONS, AREAS if boundaries else no_municipalities(), RegionSettings(**settings)),
+        (DANGER, SNOW_LOAD) if load else (DANGER,),
+        presentation or Presentation(),
+        made_up,
+        reason_words=(Words("Warm air", "暖気"),) if model else (),
     )
 
 
-def mapped_days(publication, scores=SCORES, *, forecast_from=date.max, dry_snow=False):
+def layer_arrays(layer, row, made=None):
+    """`made` is the day on which the values were forecast, or a list with that or None for each station."""
+    values = np.array(row, dtype="float32")
+    days = [day_number(day) if day else OBSERVED for day in np.broadcast_to(made, len(values))]
+    return {
+        layer.name: values,
+        f"{layer.name}_level": layer.scheme.levels(values),
+        f"{layer.name}_made": np.where(np.isnan(values), OBSERVED, days).astype("int32"),
+        f"{layer.name}_gap": np.uint8(np.isnan(values) * NOT_DELIVERED),
+    }
+
+
+def mapped_days(publication, scores=SCORES, *, forecast_from=date.max, dry_snow=False, made=None, melt=None):
+    """Days from `forecast_from` lie ahead. `made` is for the scores of the others. Any load is 800 kg/m²."""
     days = []
     for day, row in scores.items():
-        values = np.array(row, dtype="float32")
-        levels = DANGER.scheme.levels(values)
-        stations = {
-            "danger": values,
-            "danger_level": levels,
-            "status": (levels > 0).astype("uint8"),
-            "snow_state": np.zeros(len(values), "uint8"),
+        ahead = day >= forecast_from
+        stations = layer_arrays(DANGER, row, FORECAST_MADE if ahead else made)
+        if SNOW_LOAD in publication.layers:
+            stations |= layer_arrays(SNOW_LOAD, [800] * len(row), FORECAST_MADE if ahead else None)
+        levels = stations["danger_level"]
+        stations |= {
+            "status": ((levels > 0) | (SNOW_LOAD in publication.layers)).astype("uint8"),
+            "snow_state": np.zeros(len(row), "uint8"),
             "dry_snow_unassessed": (levels == 1) & dry_snow,
         }
-        days.append(map_day(publication, day, stations, forecast=day >= forecast_from))
+        if melt is not None:
+            stations["spring_melt"] = np.array(melt, dtype=bool)
+        days.append(map_day(publication, day, stations, ahead=ahead))
     return days
 
 

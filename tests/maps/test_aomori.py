@@ -73,8 +73,10 @@ def test_a_station_has_the_same_level_in_every_format(layer, out):
             == levels.tolist()
         )
         areas = pd.read_csv(folder / "municipalities.csv", dtype={"code": str}).set_index("code")
+        measured = areas[areas[f"{layer}_basis"] == "stations"]
         highest = levels.groupby(points["municipality"]).max()
-        assert areas.loc[highest.index, f"{layer}_level"].tolist() == highest.tolist()
+        assert measured[f"{layer}_level"].tolist() == highest[measured.index].tolist()
+        assert set(areas.loc[highest.index, f"{layer}_basis"]) <= {"stations", "stand_in"}
 
 
 def test_the_cube_follows_the_cf_conventions_for_time_series(out):

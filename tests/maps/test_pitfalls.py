@@ -136,8 +136,8 @@ def test_a_municipality_smaller_than_a_cell_still_gets_an_estimate(publish):
 
 @pytest.mark.parametrize("setting", [{"exclude_above_m": 500}, {"exclude_stations": ("s0",)}])
 def test_a_mountain_gauge_can_be_kept_from_colouring_the_town(setting, publish):
-    day = publish([(140.9, 40.5, 0.9), (141.05, 40.5, 0.01)], heights_m=[900, 10], **setting)
-    assert [area["danger_level"] for area in day.areas.values()] == [1, 1]
+    day = publish([(140.9, 40.5, 0.9), (141.05, 40.5, 0.03)], heights_m=[900, 10], **setting)
+    assert [area["danger_level"] for area in day.areas.values()] == [2, 2]
     assert day.stations["s0"]["danger_level"] == day.at("danger_level", 140.9, 40.5) == 5
 
 
