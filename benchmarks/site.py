@@ -59,7 +59,8 @@ def national(inputs):
         scores, unset = row.to_numpy("float32"), np.zeros(len(row), dtype="uint8")
         arrays = {"danger": scores, "danger_level": DANGER.scheme.levels(scores), "status": unset + 1}
         arrays |= {"snow_state": unset, "dry_snow_unassessed": unset > 0}
-        days.append(map_day(publication, day.date(), arrays, forecast=False))
+        arrays |= {"danger_made": unset.astype("int32"), "danger_gap": unset}
+        days.append(map_day(publication, day.date(), arrays, ahead=False))
     return publication, days, season_of("2005-06", days)
 
 
@@ -76,7 +77,8 @@ def write_site(inputs, out):
     daily = timed("day_files, a day", lambda: [site.day_files(day) for day in days], per=len(days))
     folders = {f"days/{day.date}": files for day, files in zip(days, daily, strict=True)}
     folders[f"winters/{season.name}"] = winter = timed("season_files", lambda: site.season_files(season))
-    folders["."] = {"index.html": index_page(publication.presentation, [season.name], days[-1].date, False)}
+    newest = days[-1].date
+    folders["."] = {"index.html": index_page(publication.presentation, [season.name], newest, newest, False)}
     for folder, files in folders.items():
         (out / folder).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():

@@ -12,6 +12,7 @@ from geohaz.products.content import FAN_LEADS_DAYS, Publication, map_day, season
 from geohaz.products.site.pages import Site, index_page
 from geohaz.scheme import DANGER, SNOW_LOAD, Words, outlook_layer
 from geohaz.spatial.region import RegionSettings, build_region
+from tests.gis.small import layer_arrays
 
 NAN = np.nan
 OUTLOOK = outlook_layer(7, 50)
@@ -65,12 +66,11 @@ def toy(**changes):
     return Publication(**parts | changes)
 
 
-def station_arrays(publication, values, is_melting):
+def station_arrays(publication, values, is_melting, made):
     count = len(publication.region.stations)
     arrays = {}
     for layer in publication.layers:
-        arrays[layer.name] = np.asarray(values[layer.name], dtype="float32")
-        arrays[f"{layer.name}_level"] = layer.scheme.levels(arrays[layer.name])
+        arrays |= layer_arrays(layer, values[layer.name], made.get(layer.name))
     score, load = (arrays.get(name, np.full(count, NAN)) for name in ("danger", "snow_load"))
     arrays["status"] = np.any([arrays[f"{layer.name}_level"] for layer in publication.layers], 0).astype(
         "uint8"
@@ -87,13 +87,19 @@ def station_arrays(publication, values, is_melting):
     return arrays
 
 
-def days_of(publication, values=VALUES, year=2025):
-    """`values` holds a (station, day) table for each layer. The sixth day is a forecast, in the melt."""
+def days_of(publication, values=VALUES, year=2025, made=None):
+    """`values` holds a (station, day) table for each layer. The sixth day lies ahead, in the melt.
+
+    `made` gives, by layer, when the fifth day's values were forecast.
+    """
+    forecasts = {4: made or {}, 5: {layer.name: date(year, 1, 5) for layer in publication.layers}}
     tables = {layer.name: np.transpose(values[layer.name]) for layer in publication.layers}
     days = []
     for number, rows in enumerate(zip(*tables.values(), strict=True)):
-        arrays = station_arrays(publication, dict(zip(tables, rows, strict=True)), is_melting=number == 5)
-        days.append(map_day(publication, date(year, 1, 1) + timedelta(number), arrays, forecast=number == 5))
+        arrays = station_arrays(
+            publication, dict(zip(tables, rows, strict=True)), number == 5, forecasts.get(number, {})
+        )
+        days.append(map_day(publication, date(year, 1, 1) + timedelta(number), arrays, ahead=number == 5))
     return days
 
 
@@ -106,14 +112,14 @@ def write(folder, files):
 def publish(out, publication, days):
     """Adds one winter to a site. The newest winter goes last."""
     site, year = Site(publication), days[0].date.year
-    newest = [day for day in days if not day.forecast][-1]
+    newest = [day for day in days if not day.ahead][-1]
+    observed = max((day.date for day in days if day.is_observed(publication.layers)), default=None)
     for day in days:
         write(out / "days" / str(day.date), site.day_files(day))
     write(out / "latest", site.day_files(newest))
     season = season_of(f"{year - 1}-{year % 100}", days)
     write(out / "winters" / season.name, site.season_files(season))
     winters = [folder.name for folder in (out / "winters").iterdir()]
-    write(
-        out, {"index.html": index_page(publication.presentation, winters, newest.date, publication.made_up)}
-    )
+    index = index_page(publication.presentation, winters, newest.date, observed, publication.made_up)
+    write(out, {"index.html": index})
     return out

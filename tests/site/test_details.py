@@ -119,9 +119,9 @@ def test_the_morning_sheet_has_level_change_station_time_and_coverage_on_one_pag
     reader = visit(index, "view=municipality&code=02201")
     assert reader.facts(".brief > .facts") == {
         "Time of the data": "Daily values up to 24:00 on 5 January 2025",
-        "Stations inside": "2 of 2 reporting",
     }
     danger = reader.facts("[data-layer=danger]")
+    assert danger["Stations inside"] == "2 of 2 reporting"
     assert reader.text("[data-layer=danger] .verdict") == "5 High Score 0.410"
     assert danger["Since the day before"] == "▲ Up from level 3 to 5 (+0.310)"
     assert (danger["Deciding station"], danger["Area with data"]) == ("Peak, at 890 m", "99 %")

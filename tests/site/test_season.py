@@ -138,9 +138,9 @@ def test_a_day_file_written_for_other_stations_is_not_shown(visit, site, tmp_pat
 
 
 def test_a_site_without_maps_or_with_a_lost_winter_says_so(visit, tmp_path):
-    write(tmp_path, {"index.html": index_page(Presentation(), [], None, False)})
+    write(tmp_path, {"index.html": index_page(Presentation(), [], None, None, False)})
     assert visit(tmp_path / "index.html").texts(".banner") == ["No map has been published yet."]
-    write(tmp_path, {"index.html": index_page(Presentation(), ["2024-25"], None, False)})
+    write(tmp_path, {"index.html": index_page(Presentation(), ["2024-25"], None, None, False)})
     reader = visit(tmp_path / "index.html")
     assert "could not be loaded" in reader.text(".banner")
     assert "ERR_FILE_NOT_FOUND" in reader.complaints.pop()

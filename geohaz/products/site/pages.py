@@ -7,15 +7,18 @@
     days/DATE/map.html         one day, self-contained
 
 Data comes as scripts because a page opened from disk may not fetch anything else.
+
+A closed winter keeps its files under every later index.html. So a field never changes its meaning,
+and the scripts must do without any field that is added.
 """
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from geohaz.products.content import Day, Presentation, Publication, Season
+from geohaz.products.content import Day, Presentation, Publication, Season, made_date
 from geohaz.products.site import readings
-from geohaz.products.site.packing import script_json
+from geohaz.products.site.packing import Json, script_json
 from geohaz.products.site.places import edition, places
 from geohaz.products.site.shell import page_shell
 
@@ -29,9 +32,13 @@ class Site:
         self._places, self._edition = script_json(content), {"edition": edition(content)}
         self._shell = page_shell(publication.presentation, made_up=publication.made_up, is_season=False)
 
+    @property
+    def file_names(self) -> list[str]:
+        return ["map.html", "day.js"]
+
     def day_files(self, day: Day) -> dict[str, bytes]:
         """For the day's folder. They depend on that day alone."""
-        calendar = readings.calendar(day, self._layers) | _expiry(self._presentation, day.date)
+        calendar = readings.calendar(day, self._layers) | self._day_expiry(day)
         details = script_json(
             readings.details(day, self._layers) | self._edition | {"marks": calendar["marks"]}
         )
@@ -39,6 +46,15 @@ class Site:
             "map.html": self._shell.holding(places=self._places, calendar=script_json(calendar), day=details),
             "day.js": _delivery(details),
         }
+
+    def _day_expiry(self, day: Day) -> Json:
+        """When the day's page is out of date as `latest/map.html`, as far as the day itself can tell."""
+        if day.is_observed(self._layers):
+            return {"observed": day.date} | _expiry(self._presentation, day.date)
+        if made := made_date(max(int(day.stations[f"{layer.name}_made"].max()) for layer in self._layers)):
+            # The day before its newest forecast is the last that a run had seen whole.
+            return _expiry(self._presentation, made - timedelta(days=1))
+        return {"staleFrom": _midnight(self._presentation, day.date)}
 
     def season_files(self, season: Season) -> dict[str, bytes]:
         """For the winter's folder."""
@@ -55,21 +71,31 @@ class Site:
 
 
 def index_page(
-    presentation: Presentation, winters: Sequence[str], newest: date | None, made_up: bool
+    presentation: Presentation,
+    winters: Sequence[str],
+    newest: date | None,
+    observed: date | None,
+    made_up: bool,
 ) -> bytes:
-    """The season page. It opens on `newest`, the newest day that is not a forecast."""
-    archive = {"winters": sorted(winters), "newest": newest} | _expiry(presentation, newest)
+    """The season page. It opens on `newest`, the newest day up to today.
+
+    It goes out of date by `observed`, the newest day with an observed value.
+    """
+    archive = {"winters": sorted(winters), "newest": newest, "observed": observed} | _expiry(
+        presentation, observed
+    )
     return page_shell(presentation, made_up=made_up, is_season=True).holding(archive=script_json(archive))
 
 
-def _expiry(presentation: Presentation, day: date | None) -> dict[str, str]:
+def _expiry(presentation: Presentation, day: date | None) -> Json:
     """The midnight, on the job's clock, from which `day` is too old to be the newest map."""
     if day is None:
         return {}
-    first_stale_day = day + timedelta(days=presentation.stale_after_days + 1)
-    return {
-        "staleFrom": datetime.combine(first_stale_day, time(), ZoneInfo(presentation.time_zone)).isoformat()
-    }
+    return {"staleFrom": _midnight(presentation, day + timedelta(days=presentation.stale_after_days + 1))}
+
+
+def _midnight(presentation: Presentation, day: date) -> str:
+    return datetime.combine(day, time(), ZoneInfo(presentation.time_zone)).isoformat()
 
 
 def _delivery(content: bytes) -> bytes:

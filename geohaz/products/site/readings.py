@@ -2,26 +2,30 @@
 
 import math
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
+from numpy.typing import NDArray
 
-from geohaz.products.content import Arrays, Day, Season
+from geohaz.cube import OBSERVED
+from geohaz.products.content import Arrays, Day, Season, made_date, observed_stations
+from geohaz.products.flags import DRY_SNOW, SPRING_MELT
 from geohaz.products.site import packing
-from geohaz.scheme import DANGER, DECIMALS, NO_DATA, Layer, Scheme
-from geohaz.spatial.summary import NEARBY
+from geohaz.scheme import DECIMALS, NO_DATA, Layer, Scheme
+from geohaz.spatial.summary import ESTIMATES
 
 # A mark is a level plus these flags: all that the map needs to draw one place.
-NEARBY_FLAG, DRY_SNOW_FLAG = 16, 32
+ESTIMATE_FLAG, DRY_SNOW_FLAG = 16, 32
 STATION_DETAILS = (
     "status",
     "snow_state",
-    "spring_melt",
+    SPRING_MELT.name,
     "reasons",
     "outlook_fan",
     "outlook_days_to_clear",
     "outlook_method",
 )
-MUNICIPAL_DETAILS = ("stations_reporting", "spring_melt")
+MUNICIPAL_DETAILS = ("stations_reporting", SPRING_MELT.name)
 
 
 def shown_decimals(scheme: Scheme) -> int:
@@ -34,16 +38,45 @@ def shown_decimals(scheme: Scheme) -> int:
 
 def calendar(days: Day | Season, layers: Sequence[Layer]) -> packing.Json:
     """The dates, and every place's mark on each."""
-    dates, forecast = ((days.date,), (days.ahead,)) if isinstance(days, Day) else (days.dates, days.ahead)
+    dates, ahead = ((days.date,), (days.ahead,)) if isinstance(days, Day) else (days.dates, days.ahead)
     return {
         "dates": [day.isoformat() for day in dates],
-        "forecast": [bool(flag) for flag in forecast],
-        "springMelt": np.atleast_2d(days.stations.get("spring_melt", False)).any(axis=1).tolist(),
+        "forecast": [bool(flag) for flag in ahead],
+        "forecasts": _forecasts(days, dates, layers),
+        "springMelt": np.atleast_2d(days.stations.get(SPRING_MELT.name, False)).any(axis=1).tolist(),
         "marks": {
             "stations": _marks(days.stations, layers),
             "municipalities": _marks(days.municipalities, layers),
         },
     }
+
+
+def _forecasts(days: Day | Season, dates: Sequence[date], layers: Sequence[Layer]) -> packing.Json:
+    """By date, for the days that hold forecasts: when those were made, and which places have them.
+
+    A place has the position of its day in `made`, counted from 1, or 0 if its value is no forecast.
+    """
+    places = {
+        kind: {layer.name: np.atleast_2d(arrays[f"{layer.name}_made"]) for layer in layers}
+        for kind, arrays in (("stations", days.stations), ("municipalities", days.municipalities))
+    }
+    made = np.hstack(list(places["stations"].values()))
+    observed = np.atleast_2d(observed_stations(days.stations, layers))
+    forecasts = {}
+    for row in np.flatnonzero((made != OBSERVED).any(axis=1)).tolist():
+        # Should there be more days than a run can tell apart, the newest pass for older ones.
+        numbers = np.setdiff1d(made[row], [OBSERVED])[: packing.RUN_VALUES - 1]
+        forecasts[dates[row].isoformat()] = {
+            "made": [made_date(number) for number in numbers.tolist()],
+            "isWhole": not observed[row].any(),
+        } | {
+            kind: {
+                name: packing.runs(np.searchsorted(numbers, table[row], "right"))
+                for name, table in tables.items()
+            }
+            for kind, tables in places.items()
+        }
+    return forecasts
 
 
 def level_counts(season: Season, layers: Sequence[Layer]) -> packing.Json:
@@ -65,7 +98,7 @@ def values(days: Day | Season, layers: Sequence[Layer]) -> packing.Json:
 
 def details(day: Day, layers: Sequence[Layer]) -> packing.Json:
     """Everything about a day but its marks."""
-    areas = day.municipalities
+    areas, dry_snow = day.municipalities, day.cells.get(DRY_SNOW.name)
     return {
         "values": values(day, layers),
         "stations": _columns(day.stations, STATION_DETAILS),
@@ -73,7 +106,20 @@ def details(day: Day, layers: Sequence[Layer]) -> packing.Json:
         "deciders": {layer.name: packing.column(areas[f"{layer.name}_station"]) for layer in layers},
         "covered": {layer.name: _percent_with_data(areas, layer) for layer in layers},
         "rasters": {layer.name: packing.runs(day.cells[f"{layer.name}_level"]) for layer in layers},
+        "drySnowRaster": packing.runs(dry_snow) if dry_snow is not None and dry_snow.any() else None,
+        "gaps": _columns_if_any(day.stations, layers, "gap"),
+        "greenWithheld": _columns_if_any(areas, layers, "green_withheld"),
+        "standIns": {
+            layer.name: _shown(stand_ins, layer.scheme.levels(stand_ins), layer.scheme)
+            for layer in layers
+            if not np.isnan(stand_ins := areas[f"{layer.name}_stand_in"]).all()
+        },
     }
+
+
+def _columns_if_any(arrays: Arrays, layers: Sequence[Layer], suffix: str) -> packing.Json:
+    by_layer = {layer.name: arrays[f"{layer.name}_{suffix}"] for layer in layers}
+    return {name: packing.column(codes) for name, codes in by_layer.items() if codes.any()}
 
 
 def _columns(arrays: Arrays, names: Sequence[str]) -> packing.Json:
@@ -85,18 +131,22 @@ def _marks(arrays: Arrays, layers: Sequence[Layer]) -> dict[str, str]:
     for layer in layers:
         mark = arrays[f"{layer.name}_level"].astype("uint8")
         if f"{layer.name}_basis" in arrays:
-            mark[arrays[f"{layer.name}_basis"] == NEARBY] += NEARBY_FLAG
-        if layer.name == DANGER.name:
-            mark[arrays["dry_snow_unassessed"]] += DRY_SNOW_FLAG
+            mark[np.isin(arrays[f"{layer.name}_basis"], ESTIMATES)] += ESTIMATE_FLAG
+        if layer.name == DRY_SNOW.layer:
+            mark[arrays[DRY_SNOW.name]] += DRY_SNOW_FLAG
         marks[layer.name] = packing.digits(mark)
     return marks
 
 
 def _shown_values(arrays: Arrays, layer: Layer) -> packing.Json:
+    return _shown(arrays[layer.name], arrays[f"{layer.name}_level"], layer.scheme)
+
+
+def _shown(exact: NDArray[np.float32], levels: NDArray[np.uint8], scheme: Scheme) -> packing.Json:
     """Rounded, but never across an edge: 300.2 kg/m² shows as 301, since 300 is a level lower."""
-    decimals = shown_decimals(layer.scheme)
-    rounded = np.round(arrays[layer.name].astype("float64"), decimals)
-    lost_levels = arrays[f"{layer.name}_level"].astype("int8") - layer.scheme.levels(rounded)
+    decimals = shown_decimals(scheme)
+    rounded = np.round(exact.astype("float64"), decimals)
+    lost_levels = levels.astype("int8") - scheme.levels(rounded)
     return packing.column(rounded + np.sign(lost_levels) / 10**decimals, decimals)
 
 

@@ -10,6 +10,7 @@ import orjson
 from jinja2 import Environment, StrictUndefined
 from xstatic.pkg import leaflet
 
+from geohaz.cube import GAPS
 from geohaz.products.content import Presentation
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.products.site.packing import script_json
@@ -55,6 +56,7 @@ def page_shell(presentation: Presentation, *, made_up: bool, is_season: bool) ->
         "notes": presentation.notes,
         "hasTiles": presentation.base_tiles is not None,
         "staleAfterDays": presentation.stale_after_days,
+        "gaps": GAPS,
         "madeUp": MADE_UP_NOTE if made_up else None,
         "messages": {name: orjson.loads(_text(f"messages/{name}.json")) for name in LANGUAGES},
     }

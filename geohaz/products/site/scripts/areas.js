@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { luminance, paletteOf } from "./palette.js";
-import { DRY_SNOW_FLAG, LEVEL_BITS, NEARBY_FLAG } from "./winter.js";
+import { DRY_SNOW_FLAG, LEVEL_BITS, ESTIMATE_FLAG } from "./winter.js";
 
 const LAND = "#f6f5f0";
 const SMALLEST_AREA_PX = 3;
@@ -33,6 +33,17 @@ function stripes(pen, isPale) {
   pen.stroke(lines);
 }
 
+/** Dots over the pixels that `mask`, an image of the whole frame, covers. */
+export function drawDotsWithin(context, mask) {
+  const sheet = html("canvas", { width: mask.width, height: mask.height });
+  const pen = sheet.getContext("2d");
+  pen.putImageData(mask, 0, 0);
+  pen.globalCompositeOperation = "source-in";
+  pen.fillStyle = pattern(pen, dots, LAND);
+  pen.fillRect(0, 0, mask.width, mask.height);
+  context.drawImage(sheet, 0, 0);
+}
+
 function dots(pen) {
   pen.fillStyle = "#06281a";
   pen.fill(new Path2D("M1 1h1.5v1.5H1zM5 5h1.5v1.5H5z"));
@@ -47,7 +58,7 @@ export function drawLand(context, paths) {
 export function drawAreas(context, frame, shapes, paths, { winter, layer, day }) {
   const palette = paletteOf(layer);
   const signs = palette.map((colour) => [
-    [NEARBY_FLAG, pattern(context, stripes, colour)],
+    [ESTIMATE_FLAG, pattern(context, stripes, colour)],
     [DRY_SNOW_FLAG, pattern(context, dots, colour)],
   ]);
   for (const place of worstLast(winter.municipalities, { winter, layer, day })) {

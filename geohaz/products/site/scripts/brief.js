@@ -9,20 +9,24 @@ import {
   basisText,
   coveredText,
   heightText,
+  measuringStation,
   placeLink,
   reading,
   reasonList,
   reportingText,
   snowText,
+  standInText,
   stationLink,
 } from "./findings.js";
+import { forecastExtent } from "./freshness.js";
 import { badge, isOutlook, isScore, notesOn } from "./levels.js";
 import { addressWith, choices } from "./state.js";
 import { scroller } from "./table.js";
-import { NO_DATA, decidingStation } from "./winter.js";
+import { NO_DATA } from "./winter.js";
 import { say, translated, valueText } from "./words.js";
 
 const RECENT_DAYS = 7;
+const TIME_MESSAGES = { ahead: "brief.forecastTime", whole: "brief.forecastTime", part: "brief.partTime" };
 
 function changeText({ winter, day, date, place }, layer) {
   const before = winter.dates.indexOf(addDays(date, -1));
@@ -46,7 +50,8 @@ function recentLevels({ winter, date, place }, layer) {
     const earlier = addDays(date, position + 1 - RECENT_DAYS);
     const day = winter.dates.indexOf(earlier);
     const level = day < 0 ? NO_DATA : winter.level(place, layer, day);
-    return html("li", {}, badge(layer, level), html("span", {}, dateText(earlier, "short")));
+    const mark = day >= 0 && winter.isForecast(place, layer, day) && html("span", {}, say("tag.forecast"));
+    return html("li", {}, badge(layer, level), html("span", {}, dateText(earlier, "short")), mark);
   };
   return html(
     "ol",
@@ -56,8 +61,8 @@ function recentLevels({ winter, date, place }, layer) {
 }
 
 function layerCard(scene, details, layer) {
-  const { winter, day, place } = scene;
-  const station = decidingStation(winter, details, place, layer);
+  const { winter, place } = scene;
+  const station = measuringStation(scene, details, place, layer);
   return html(
     "section",
     { class: "card", "data-layer": layer.name },
@@ -67,7 +72,9 @@ function layerCard(scene, details, layer) {
       [say("fact.change"), changeText(scene, layer)],
       station
         ? [say("fact.decider"), stationLink(station)]
-        : [say("fact.basis"), basisText(place, winter.mark(place, layer, day))],
+        : [say("fact.basis"), details && basisText(scene, details, place, layer)],
+      [say("fact.stations"), reportingText(scene, place, layer)],
+      [say("fact.silent"), standInText(scene, details, place, layer)],
       [say("fact.snow"), station && isScore(layer) && snowText(details, station)],
       [say("details.reasons"), station && layer.name === "danger" && reasonList(winter, details, station)],
       [say("fact.covered"), details && coveredText(details, place, layer)],
@@ -125,6 +132,7 @@ export function briefSheet(scene) {
     html("a", { class: "button", href: addressWith({ view: null }) }, say("brief.toMap")),
     button({ id: "print", class: "button" }, () => print(), say("brief.print")),
   ];
+  const time = say(TIME_MESSAGES[forecastExtent(scene)] ?? "brief.time", { date: dateText(date) });
   const subtitle = [say("brief.title"), place.prefecture, place.id].filter(Boolean).join(" · ");
   return html(
     "article",
@@ -135,13 +143,7 @@ export function briefSheet(scene) {
       html("div", {}, html("h2", {}, place.name), smallPrint(subtitle)),
       html("div", { class: "actions" }, actions),
     ),
-    facts([
-      [
-        say("fact.time"),
-        say(winter.forecast[day] ? "brief.forecastTime" : "brief.time", { date: dateText(date) }),
-      ],
-      [say("fact.stations"), details && reportingText(details, place)],
-    ]),
+    facts([[say("fact.time"), time]]),
     details === null && absence(null),
     html(
       "div",

@@ -20,10 +20,8 @@ function loadSince(loads, cleared, day) {
 /** A municipality's own curve jumps between stations, so each station is worked out on its own. */
 function sourcesOf({ winter, place, day }, layer) {
   if (place.kind === STATIONS) return [place];
-  const reporting = place.stations.filter(
-    (station) => !station.isExcluded && winter.level(station, layer, day) !== NO_DATA,
-  );
-  return reporting.length > 0 ? reporting : [place];
+  const counted = place.stations.filter((station) => !station.isExcluded);
+  return counted.some((station) => winter.level(station, layer, day) !== NO_DATA) ? counted : [place];
 }
 
 function calculation(scene, layer) {

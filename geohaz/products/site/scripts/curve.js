@@ -7,7 +7,7 @@ import { Plot } from "./plot.js";
 import { say, translated, valueText } from "./words.js";
 
 export function seasonCurve({ winter, day, date }, place, layer) {
-  const { dates, forecast } = winter;
+  const { dates } = winter;
   const values = winter.series(place, layer);
   const known = values.filter((value) => value !== null);
   if (known.length === 0) return smallPrint(say("curve.empty"));
@@ -19,7 +19,7 @@ export function seasonCurve({ winter, day, date }, place, layer) {
     if (value === null) return;
     const from =
       at > 0 && values[at - 1] !== null && daysBetween(dates[at - 1], dates[at]) === 1 ? at - 1 : at;
-    strokes[forecast[at] ? "forecast" : "past"] +=
+    strokes[winter.isForecast(place, layer, at) ? "forecast" : "past"] +=
       `M${plot.point(dates[from], values[from])}L${plot.point(dates[at], value)}`;
   });
   const peak = Math.max(...known);

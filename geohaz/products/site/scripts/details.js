@@ -9,11 +9,13 @@ import {
   basisText,
   coveredText,
   heightText,
+  measuringStation,
   placeLink,
   reading,
   reasonList,
   reportingText,
   snowText,
+  standInText,
   stationLink,
 } from "./findings.js";
 import { seasonAddress } from "./heading.js";
@@ -23,7 +25,7 @@ import { selecting } from "./scene.js";
 import { description } from "./search.js";
 import { archive, isLatestCopy, siteRoot } from "./settings.js";
 import { addressWith, choose } from "./state.js";
-import { MUNICIPALITIES, STATIONS, decidingStation } from "./winter.js";
+import { MUNICIPALITIES, STATIONS } from "./winter.js";
 import { say, translated } from "./words.js";
 
 function placeHeading(place) {
@@ -39,12 +41,14 @@ function placeHeading(place) {
   );
 }
 
-function municipalFacts({ winter, layer, day, place }, details, station) {
+function municipalFacts(scene, details, station) {
+  const { layer, place } = scene;
   return facts([
-    [say("fact.basis"), basisText(place, winter.mark(place, layer, day))],
+    [say("fact.basis"), basisText(scene, details, place, layer)],
     [say("fact.decider"), station && stationLink(station)],
     [say("fact.snow"), station && snowText(details, station)],
-    [say("fact.stations"), reportingText(details, place)],
+    [say("fact.stations"), reportingText(scene, place, layer)],
+    [say("fact.silent"), standInText(scene, details, place, layer)],
     [say("fact.covered"), coveredText(details, place, layer)],
   ]);
 }
@@ -104,7 +108,7 @@ export function placeDetails(scene) {
   const { winter, layer, day, place } = scene;
   const details = winter.details(day);
   const stationFor = (shown) =>
-    place.kind === STATIONS ? place : decidingStation(winter, details, place, shown);
+    place.kind === STATIONS ? place : measuringStation(scene, details, place, shown);
   const station = stationFor(layer);
   const reasons = details && station && layer.name === "danger" && reasonList(winter, details, station);
   const loadStation = stationFor(isOutlook(layer) ? layer : (winter.layerNamed("snow_load") ?? layer));

@@ -1,10 +1,11 @@
 // The top of the page: title, banners, the date, and the choice of layer and display.
 
-import { dateText, daysSince } from "./dates.js";
+import { dateText } from "./dates.js";
 import { button, byId, fill, html, setText } from "./dom.js";
+import { dateTag, forecastText, staleText } from "./freshness.js";
 import { isScore } from "./levels.js";
 import { displaysOf } from "./scene.js";
-import { archive, isLatestCopy, settings, siteRoot } from "./settings.js";
+import { archive, settings, siteRoot } from "./settings.js";
 import { addressWith, choose } from "./state.js";
 import { language, say, translated } from "./words.js";
 
@@ -14,18 +15,8 @@ function banner(kind, text) {
   return text && html("p", { class: `banner ${kind}` }, text);
 }
 
-function staleText(scene) {
-  const [newest, staleFrom] = archive
-    ? [archive.newest, archive.staleFrom]
-    : [isLatestCopy && scene.date, scene.winter.staleFrom];
-  if (!newest || daysSince(staleFrom) < 0) return null;
-  return say("banner.stale", {
-    date: dateText(newest),
-    count: settings.staleAfterDays + 1 + daysSince(staleFrom),
-  });
-}
-
-function dayBanners({ winter, day, date, layer, view, missingDate, missingPlace }) {
+function dayBanners(scene) {
+  const { winter, day, date, layer, view, missingDate, missingPlace } = scene;
   const showsScore = isScore(layer) || view !== "map";
   return [
     banner(
@@ -33,7 +24,7 @@ function dayBanners({ winter, day, date, layer, view, missingDate, missingPlace 
       missingDate && say("banner.missingDate", { asked: dateText(missingDate), date: dateText(date) }),
     ),
     banner("alert", missingPlace && say("banner.missingPlace", { id: missingPlace })),
-    banner("forecast", winter.forecast[day] && say("banner.forecast")),
+    banner("forecast", forecastText(scene)),
     banner("melt", showsScore && winter.springMelt[day] && say("banner.melt")),
   ];
 }
@@ -66,12 +57,6 @@ export function renderMasthead(scene) {
   const other = language() === "ja" ? "en" : "ja";
   Object.assign(byId("language"), { lang: other, onclick: () => choose({ lang: other }) });
   setText(byId("language"), settings.messages[other].language);
-}
-
-function dateTag({ winter, day, date }) {
-  if (winter.forecast[day]) return "forecast";
-  if (!archive?.newest) return null;
-  return date === archive.newest ? "newest" : "past";
 }
 
 export function renderDate(scene) {

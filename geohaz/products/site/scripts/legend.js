@@ -4,7 +4,7 @@ import { byId, fill, html, setText } from "./dom.js";
 import { levelChip, notesOn, rangeText } from "./levels.js";
 import { usesAccessiblePalette } from "./palette.js";
 import { choose } from "./state.js";
-import { MUNICIPALITIES } from "./winter.js";
+import { MUNICIPALITIES, STATIONS } from "./winter.js";
 import { say, translated } from "./words.js";
 
 function sign(name) {
@@ -32,7 +32,7 @@ export function renderLegend({ winter, layer, display }) {
       "ul",
       { class: "signs" },
       showsAreas && sign("nearby"),
-      marksDrySnow && showsAreas && sign("dryArea"),
+      marksDrySnow && display !== STATIONS && sign("dryArea"),
       sign("station"),
       marksDrySnow && sign("dryStation"),
     ),

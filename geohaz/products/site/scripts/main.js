@@ -63,4 +63,7 @@ if (archive) setUpTimeline();
 render();
 setTimeout(mentionWait, NOTICEABLE_MS);
 // A page left open on a wall must still notice that its map has gone stale.
-setInterval(() => renderBanners(shownScene), STALE_CHECK_MS);
+setInterval(() => {
+  renderBanners(shownScene);
+  if (shownScene) renderDate(shownScene);
+}, STALE_CHECK_MS);

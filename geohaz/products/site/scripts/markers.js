@@ -36,7 +36,7 @@ function outline(context, x, y, radius, isDiamond) {
   context.closePath();
 }
 
-/** A diamond marks unassessed dry snow. The raster has no other sign of that, so there it always shows. */
+/** A diamond marks unassessed dry snow. Rasters of earlier versions have no other sign of it, so it stays. */
 export function drawMarkers(context, frame, scene, radius) {
   const { winter, layer, day, display } = scene;
   if (radius === 0 && display !== RASTER) return;

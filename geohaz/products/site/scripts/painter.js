@@ -1,10 +1,10 @@
 // Draws a scene on four canvases, so that changing the day leaves borders and names as they are.
 
-import { drawAreas, drawBorders, drawLand, drawSelection, worstLast } from "./areas.js";
+import { drawAreas, drawBorders, drawDotsWithin, drawLand, drawSelection, worstLast } from "./areas.js";
 import { Labels, drawNames, drawNumbers } from "./labels.js";
 import { drawMarkers, markerRadius, ringAround } from "./markers.js";
 import { paletteOf } from "./palette.js";
-import { Raster, rasterImage } from "./raster.js";
+import { Raster, rasterImages } from "./raster.js";
 import { RASTER } from "./scene.js";
 import { settings } from "./settings.js";
 import { Shapes } from "./shapes.js";
@@ -66,9 +66,11 @@ export class Painter {
     if (levelRuns === undefined) return this.#paintLand(frame, paths);
     this.#raster ??= new Raster(winter.grid);
     const sampling = frame.once("sampling", () => this.#raster.samplingFor(frame));
-    this.overlays.colours
-      .begin(frame, 1)
-      .putImageData(rasterImage(frame, sampling, levelRuns, paletteOf(layer)), 0, 0);
+    const drySnowRuns = layer.name === "danger" && winter.details(day).drySnowRaster;
+    const { levels, drySnow } = rasterImages(frame, sampling, levelRuns, drySnowRuns, paletteOf(layer));
+    const context = this.overlays.colours.begin(frame, 1);
+    context.putImageData(levels, 0, 0);
+    if (drySnow) drawDotsWithin(context, drySnow);
   }
 
   /** The station drawn at a point of the unit square, or else the municipality there. */

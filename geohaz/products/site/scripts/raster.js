@@ -4,6 +4,7 @@ import { forEachRun, numbersAt } from "./packing.js";
 import { channels } from "./palette.js";
 
 const OUTSIDE_MASK = -1;
+const GREEN = 1;
 
 export class Raster {
   constructor({ shape, box, nodes, columns, rows, mask }) {
@@ -84,14 +85,18 @@ function between(values, first, stride, share) {
   return values[first] + (values[first + stride] - values[first]) * share;
 }
 
-/** A block shows the highest level of its cells, so zooming out never hides the worst. */
-export function rasterImage(frame, { ofCell, ofPixel, blockCount }, levelRuns, palette) {
-  const shades = new Uint8Array(blockCount); // the level plus 1; 0 is outside the mask
-  forEachRun(levelRuns, (level, start, end) => {
+/** Each block's highest value plus 1, so zooming out never hides the worst. 0 is outside the mask. */
+function highestOfBlocks({ ofCell, blockCount }, runs) {
+  const shades = new Uint8Array(blockCount);
+  forEachRun(runs, (value, start, end) => {
     for (let cell = start; cell < end; cell++) {
-      if (shades[ofCell[cell]] <= level) shades[ofCell[cell]] = level + 1;
+      if (shades[ofCell[cell]] <= value) shades[ofCell[cell]] = value + 1;
     }
   });
+  return shades;
+}
+
+function shadedImage(frame, { ofPixel }, shades, palette) {
   const bytes = Uint8Array.from([0, 0, 0, 0, ...palette.flatMap((colour) => [...channels(colour), 255])]);
   const colours = new Uint32Array(bytes.buffer);
   const image = new ImageData(frame.width, frame.height);
@@ -100,4 +105,15 @@ export function rasterImage(frame, { ofCell, ofPixel, blockCount }, levelRuns, p
     if (ofPixel[pixel] !== OUTSIDE_MASK) pixels[pixel] = colours[shades[ofPixel[pixel]]];
   }
   return image;
+}
+
+/** The `levels`, and with `drySnowRuns` the mask of the blocks that show level 1 and hold a flagged cell. */
+export function rasterImages(frame, sampling, levelRuns, drySnowRuns, palette) {
+  const shades = highestOfBlocks(sampling, levelRuns);
+  const levels = shadedImage(frame, sampling, shades, palette);
+  if (!drySnowRuns) return { levels };
+  const flagged = highestOfBlocks(sampling, drySnowRuns).map(
+    (shade, block) => shade > 1 && shades[block] === GREEN + 1,
+  );
+  return { levels, drySnow: shadedImage(frame, sampling, flagged, ["#000"]) };
 }

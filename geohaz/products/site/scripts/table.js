@@ -2,9 +2,17 @@
 
 import { dateText } from "./dates.js";
 import { button, fill, html, smallPrint } from "./dom.js";
-import { absence, heightText, placeLink, reading, reportingText, snowText } from "./findings.js";
+import {
+  absence,
+  heightText,
+  measuringStation,
+  placeLink,
+  reading,
+  reportingCount,
+  reportingText,
+  snowText,
+} from "./findings.js";
 import { notesOn } from "./levels.js";
-import { numberAt } from "./packing.js";
 import { matchesQuery, whereabouts } from "./search.js";
 import { STATIONS, decidingStation, valueOn } from "./winter.js";
 import { numberText, say, translated } from "./words.js";
@@ -32,8 +40,11 @@ function textColumn(id, text, key = text) {
 function columnsOf(scene, details) {
   const { winter, layer } = scene;
   const places = winter[winter.mainKind];
-  const decider = (place) => decidingStation(winter, details, place, layer)?.name ?? null;
-  const reporting = (place) => numberAt(details.municipalities.stations_reporting, place.row);
+  const decider = (place) => {
+    const name = decidingStation(winter, details, place, layer)?.name ?? null;
+    return name && !measuringStation(scene, details, place, layer) ? say("table.standIn", { name }) : name;
+  };
+  const reporting = (place) => reportingCount(scene, place, layer);
   const particulars =
     winter.mainKind === STATIONS
       ? [
@@ -42,7 +53,7 @@ function columnsOf(scene, details) {
         ]
       : details && [
           textColumn("decider", decider),
-          textColumn("reporting", (place) => reportingText(details, place), reporting),
+          textColumn("reporting", (place) => reportingText(scene, place, layer), reporting),
         ];
   return [
     {

@@ -1,13 +1,13 @@
 // One winter's places and levels. A day's own page holds a winter of one day.
 
 import { loaded, preload } from "./loading.js";
-import { digitAt, numberAt } from "./packing.js";
+import { digitAt, expandRuns, numberAt } from "./packing.js";
 
 export const STATIONS = "stations";
 export const MUNICIPALITIES = "municipalities";
 export const NO_DATA = 0;
 export const LEVEL_BITS = 15;
-export const NEARBY_FLAG = 16;
+export const ESTIMATE_FLAG = 16;
 export const DRY_SNOW_FLAG = 32;
 
 function placesOf(kind, { ids, names, points }) {
@@ -42,6 +42,8 @@ function stationsOf(packed, municipalities) {
 }
 
 export class Winter {
+  #forecastPlaces = new Map();
+
   constructor(name, { places, calendar }, onlyDay = null) {
     const { stations, municipalities } = places;
     Object.assign(this, places, calendar, { name, onlyDay, outlines: municipalities?.outlines });
@@ -50,7 +52,7 @@ export class Winter {
     this.mainKind = municipalities ? MUNICIPALITIES : STATIONS;
   }
 
-  /** The last day that is not a forecast, or else the first day. */
+  /** The last day that does not lie ahead, or else the first day. */
   get newestDate() {
     return this.dates[Math.max(0, this.forecast.lastIndexOf(false))];
   }
@@ -66,6 +68,27 @@ export class Winter {
 
   level(place, layer, day) {
     return this.mark(place, layer, day) & LEVEL_BITS;
+  }
+
+  /** When a day's forecasts were `made`, oldest first, and whether it `isWhole`; undefined without any. */
+  forecastOn(day) {
+    return this.forecasts?.[this.dates[day]];
+  }
+
+  /** The date on which the forecast behind a place's value was made, if there is one. */
+  forecastMade(place, layer, day) {
+    const forecast = this.forecastOn(day);
+    if (!forecast || this.level(place, layer, day) === NO_DATA) return undefined;
+    const key = [place.kind, layer.name, day].join();
+    if (!this.#forecastPlaces.has(key)) {
+      this.#forecastPlaces.set(key, expandRuns(forecast[place.kind][layer.name], this[place.kind].length));
+    }
+    return forecast.made[this.#forecastPlaces.get(key)[place.row] - 1];
+  }
+
+  isForecast(place, layer, day) {
+    const hasValue = this.level(place, layer, day) !== NO_DATA;
+    return hasValue && Boolean(this.forecast[day] || this.forecastMade(place, layer, day));
   }
 
   /** A day's values, details and rasters: undefined while they load, and null if they cannot be had. */
@@ -112,7 +135,7 @@ export function valueOn(details, place, layer) {
   return numberAt(details?.values[place.kind][layer.name], place.row);
 }
 
-/** The station whose value a municipality took, if any. */
+/** The station whose value, or whose stand-in, a municipality took, if any. */
 export function decidingStation(winter, details, municipality, layer) {
   return winter.stations[numberAt(details?.deciders[layer.name], municipality.row)];
 }

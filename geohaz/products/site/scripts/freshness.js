@@ -1,0 +1,54 @@
+// Whether what is shown was observed, is a forecast, or is out of date.
+
+import { dateText, daysSince } from "./dates.js";
+import { archive, isLatestCopy, settings } from "./settings.js";
+import { say } from "./words.js";
+
+/** Null unless the page claims to show the present and can no longer do so. */
+export function staleText(scene) {
+  if (!archive && !isLatestCopy) return null;
+  if (archive && !archive.observed) return scene ? say("banner.unobserved") : null;
+  const { observed, staleFrom } = archive ?? scene.winter;
+  if (daysSince(staleFrom) < 0) return null;
+  if (!observed) {
+    const made = scene.winter.forecastOn(scene.day)?.made.at(-1);
+    return made ? say("banner.staleForecast", { made: dateText(made) }) : say("banner.noValues");
+  }
+  return say(archive && observed !== archive.newest ? "banner.staleObserved" : "banner.stale", {
+    date: dateText(observed),
+    count: settings.staleAfterDays + 1 + daysSince(staleFrom),
+  });
+}
+
+/** "ahead" of today, "whole" or "part" for a day that has come, or null without any forecast. */
+export function forecastExtent({ winter, day }) {
+  if (winter.forecast[day]) return "ahead";
+  const forecast = winter.forecastOn(day);
+  return forecast ? (forecast.isWhole ? "whole" : "part") : null;
+}
+
+/** When a day's forecasts were made, as a sentence, if that is known. */
+function madeText({ winter, day }) {
+  const made = winter.forecastOn(day)?.made;
+  return made && say(made.length > 1 ? "forecast.madeSince" : "forecast.made", { made: dateText(made[0]) });
+}
+
+export function forecastText(scene) {
+  const extent = forecastExtent(scene);
+  return extent && [say(`forecast.${extent}`), madeText(scene)].filter(Boolean).join(" ");
+}
+
+export function dateTag(scene) {
+  const extent = forecastExtent(scene);
+  if (extent) return extent === "part" ? "partForecast" : "forecast";
+  if (!archive?.newest) return null;
+  if (scene.date !== archive.newest) return "past";
+  return staleText(scene) ? "stale" : "newest";
+}
+
+/** For beside a place's level. Files of earlier versions know only that the day lay ahead. */
+export function forecastLabel({ winter, day }, place, layer) {
+  const made = winter.forecastMade(place, layer, day);
+  if (made) return say("forecast.label", { made: dateText(made, "short") });
+  return winter.isForecast(place, layer, day) && say("tag.forecast");
+}
