@@ -12,9 +12,13 @@ import pyarrow.compute as pc
 
 from geohaz.products.content import Presentation
 from geohaz.products.marks import MADE_UP_NOTE
-from geohaz.scheme import Layer
+from geohaz.scheme import Layer, Words
 
 FEED_DAYS = 7
+BASIS_NOTES = {
+    "nearby": ", estimated from nearby stations",
+    "stand_in": ", estimated at one of its stations that gave no value",
+}
 
 
 def atom_feed(
@@ -47,6 +51,9 @@ def atom_feed(
         for row in rows.sort_by([("level", "descending"), ("code", "ascending")]).to_pylist():
             label = layer.scheme.legend[min(int(row["level"]), len(layer.scheme.labels))]
             note = f" ({MADE_UP_NOTE.en})" if row["made_up"] == "True" else ""
+            forecast = _forecast_note(row)
+            if forecast:
+                note = f" ({forecast.ja}){note}"
             _describe(
                 entry := SubElement(feed, "entry"),
                 "/".join([name, row["date"], row["code"], layer.name, row["level"]]),
@@ -55,12 +62,18 @@ def atom_feed(
                 zone,
                 f"{base_url}days/{row['date']}/map.html#code={quote(row['code'])}",
             )
-            basis = ", estimated from nearby stations" if row["basis"] == "nearby" else ""
+            basis = BASIS_NOTES.get(row["basis"], "")
             SubElement(entry, "summary").text = (
                 f"{row['name']} ({row['code']}), {row['date']}: {layer.title.en} is at level "
-                f"{row['level']} ({label.en}){basis}."
+                f"{row['level']} ({label.en}){basis}.{f' {forecast.en}' if forecast else ''}"
             )
     return bytes(tostring(feed, encoding="utf-8", xml_declaration=True))
+
+
+def _forecast_note(row: dict[str, str]) -> Words | None:
+    if made := row.get("forecast_made"):
+        return Words(f"This includes a forecast made on {made}.", f"{made}時点の予測を含む")
+    return Words("This is a forecast.", "予測") if row["forecast"] == "True" else None
 
 
 def _describe(element: Element, name: str, title: str, day: date, zone: ZoneInfo, link: str) -> None:

@@ -8,8 +8,9 @@ import orjson
 import shapely
 from numpy.typing import NDArray
 
-from geohaz.cube import SNOW_STATES, STATUSES
-from geohaz.products.content import Arrays, Day, Publication
+from geohaz.cube import GAPS, OBSERVED, SNOW_STATES, STATUSES
+from geohaz.products.content import Arrays, Day, Publication, made_date, oldest_made
+from geohaz.products.flags import FLAGS
 from geohaz.products.spreadsheet import csv_bytes, short_numbers
 from geohaz.spatial.distance import METRES_PER_DEGREE
 from geohaz.spatial.summary import BASES, count_by_area
@@ -17,7 +18,6 @@ from geohaz.spatial.summary import BASES, count_by_area
 Columns = dict[str, Sequence[object]]
 
 COORDINATE_DECIMALS = 6
-FLAGS = ("dry_snow_unassessed", "spring_melt")
 
 
 class Features:
@@ -46,6 +46,13 @@ class Features:
             publication.region, np.ones(len(stations), bool)
         ).tolist()
 
+    @property
+    def file_names(self) -> list[str]:
+        return [
+            "stations.geojson",
+            *(["municipalities.geojson", "municipalities.csv"] if self.polygons else []),
+        ]
+
     def day_files(self, day: Day) -> dict[str, bytes]:
         files = {"stations.geojson": _collection(self.station_table(day), self.points)}
         if self.polygons:
@@ -61,6 +68,7 @@ class Features:
         }
         for layer in self.publication.layers:
             columns |= _value_and_level(day.stations, layer.name)
+            columns[f"{layer.name}_gap"] = _named(day.stations[f"{layer.name}_gap"], GAPS)
         return self._with_day(columns, day, day.stations)
 
     def municipal_table(self, day: Day) -> Columns:
@@ -70,17 +78,29 @@ class Features:
             columns |= _value_and_level(areas, name)
             columns[f"{name}_basis"] = _named(areas[f"{name}_basis"], BASES)
             columns[f"{name}_station"] = _named(areas[f"{name}_station"], [*self.station_ids, None])
+            columns[f"{name}_stations_reporting"] = areas[f"{name}_stations_reporting"].tolist()
         return self._with_day(columns, day, areas)
 
     def _with_day(self, columns: Columns, day: Day, arrays: Arrays) -> Columns:
         count = len(columns["name"])
-        flags: Columns = {name: arrays[name].tolist() for name in FLAGS if name in arrays}
-        marks: Columns = {"forecast": [day.forecast] * count, "made_up": [self.publication.made_up] * count}
+        flags: Columns = {flag.name: arrays[flag.name].tolist() for flag in FLAGS if flag.name in arrays}
+        made = oldest_made([arrays[f"{layer.name}_made"] for layer in self.publication.layers])
+        marks: Columns = {
+            "forecast": ((made != OBSERVED) | day.ahead).tolist(),
+            "made_up": [self.publication.made_up] * count,
+            "forecast_made": _made_texts(made),
+        }
         return {"date": [day.date.isoformat()] * count, **columns, **flags, **marks}
 
 
 def _value_and_level(arrays: Arrays, name: str) -> Columns:
     return {name: short_numbers(arrays[name]), f"{name}_level": arrays[f"{name}_level"].tolist()}
+
+
+def _made_texts(made: NDArray[np.int32]) -> list[str | None]:
+    numbers = made.tolist()
+    texts = {number: day.isoformat() for number in set(numbers) if (day := made_date(number))}
+    return list(map(texts.get, numbers))
 
 
 def _named(indices: NDArray[np.integer], names: Sequence[str | None]) -> list[str | None]:

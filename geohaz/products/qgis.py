@@ -1,12 +1,13 @@
 """QGIS styles. QGIS loads a `.qml` unasked when it has the same base name as the layer's file."""
 
 from geohaz.products.content import Publication
+from geohaz.products.flags import Flag
 from geohaz.products.reports import templates
-from geohaz.scheme import DANGER, NO_DATA, Layer, Words, stored
+from geohaz.scheme import GREEN, NO_DATA, Layer, Words, stored
+from geohaz.spatial.summary import BASES, ESTIMATES
 
 MADE_UP_MARK = Words("made-up data", "架空のデータ")
 NEARBY_NOTE = Words("estimated from nearby stations", "周辺の観測点からの推定")
-DRY_SNOW_NOTE = Words("dry snow not assessed", "乾雪は評価対象外")
 
 
 def style_files(publication: Publication) -> dict[str, bytes]:
@@ -15,6 +16,8 @@ def style_files(publication: Publication) -> dict[str, bytes]:
     for layer in publication.layers:
         styles[f"{layer.name}.qml"] = layer_style(publication, layer, "values")
         styles[f"{layer.name}_level.qml"] = layer_style(publication, layer, "levels")
+        for flag in _raster_flags(publication, layer):
+            styles[f"{flag.name}.qml"] = _flag_style(publication, flag)
     styles["stations.qml"] = layer_style(publication, publication.layers[0], "stations")
     if not publication.region.municipalities.empty:
         styles["municipalities.qml"] = layer_style(publication, publication.layers[0], "municipalities")
@@ -23,30 +26,49 @@ def style_files(publication: Publication) -> dict[str, bytes]:
 
 def layer_style(publication: Publication, layer: Layer, kind: str) -> str:
     """`kind` is `values` or `levels` for a raster, `stations` or `municipalities` for features."""
-
-    def say(words: Words) -> str:
-        language = publication.presentation.language
-        return str(getattr(words, language)) if language else f"{words.ja} / {words.en}"
-
-    mark = f" [{say(MADE_UP_MARK)}]" if publication.made_up else ""
+    is_raster = kind in ("values", "levels")
     labels = [
-        f"{level} {say(words)} {level_range(layer, level)}".strip() + mark
+        f"{level} {_said(publication, words)} {level_range(layer, level)}".strip() + _mark(publication)
         for level, words in enumerate(layer.scheme.legend)
     ]
-    template = "qgis_raster.qml.j2" if kind in ("values", "levels") else "qgis_features.qml.j2"
+    # One raster cannot draw another's flag, so the legend of its green says where to find it.
+    for flag in _raster_flags(publication, layer) if is_raster else ():
+        labels[GREEN] += f"; {_said(publication, flag.title)} → {flag.raster_name}"
     return (
         templates()
-        .get_template(template)
+        .get_template("qgis_raster.qml.j2" if is_raster else "qgis_features.qml.j2")
         .render(
             kind=kind,
             name=layer.name,
             levels=list(zip(layer.scheme.palette, labels, strict=True)),
+            opacity=1,
             # QGIS widens float32 cells to float64, so a cell of 0.05 would lie above an edge written as 0.05.
             upper_edges=[*map(repr, stored(layer.scheme.edges).tolist()), "inf"],
-            nearby_note=say(NEARBY_NOTE) if kind == "municipalities" else "",
-            dry_snow_note=say(DRY_SNOW_NOTE) if layer.name == DANGER.name else "",
+            nearby_note=_said(publication, NEARBY_NOTE) if kind == "municipalities" else "",
+            estimates=[BASES[basis] for basis in ESTIMATES],
+            flags=[(flag, _said(publication, flag.title)) for flag in publication.flags_on(layer)],
         )
     )
+
+
+def _raster_flags(publication: Publication, layer: Layer) -> list[Flag]:
+    return [flag for flag in publication.flags_on(layer) if flag.has_raster(publication.layers)]
+
+
+def _flag_style(publication: Publication, flag: Flag) -> str:
+    """A veil over the flagged cells, through which their levels still show."""
+    entry = (flag.colour, _said(publication, flag.title) + _mark(publication))
+    template = templates().get_template("qgis_raster.qml.j2")
+    return template.render(kind="levels", levels=[None, entry], opacity=flag.opacity)
+
+
+def _said(publication: Publication, words: Words) -> str:
+    language = publication.presentation.language
+    return str(getattr(words, language)) if language else f"{words.ja} / {words.en}"
+
+
+def _mark(publication: Publication) -> str:
+    return f" [{_said(publication, MADE_UP_MARK)}]" if publication.made_up else ""
 
 
 def level_range(layer: Layer, level: int) -> str:

@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo
 import orjson
 import pystac
 
-from geohaz.products.content import Presentation, Publication, Season
+from geohaz.products.content import Day, Presentation, Publication, Season
+from geohaz.products.flags import FLAGS
 from geohaz.products.marks import MADE_UP_NOTE
 
 SHA256_MULTIHASH = "1220"  # the function's code and the digest's length
@@ -26,28 +27,28 @@ KINDS = {
 OTHER_KIND = (None, "metadata")
 
 
-def day_item(
-    publication: Publication, day: date, forecast: bool, files: Mapping[str, tuple[int, str]]
-) -> bytes:
+def day_item(publication: Publication, day: Day, files: Mapping[str, tuple[int, str]]) -> bytes:
     """`files` gives each file's size in bytes and its SHA-256 in hex."""
     west, south, east, north = bbox = _bbox(publication)
     ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
-    start, end = _span(publication.presentation, day, day)
+    start, end = _span(publication.presentation, day.date, day.date)
+    made = day.forecast_made
     item = pystac.Item(
-        id=day.isoformat(),
+        id=day.date.isoformat(),
         geometry={"type": "Polygon", "coordinates": [ring]},
         bbox=bbox,
         datetime=start + (end - start) / 2,
         start_datetime=start,
         end_datetime=end,
         properties={
-            "title": f"{publication.presentation.title.en}, {day}",
+            "title": f"{publication.presentation.title.en}, {day.date}",
             "description": _description(publication.presentation, publication.made_up),
-            "geohaz:forecast": forecast,
+            "geohaz:forecast": day.forecast,
+            "geohaz:forecast_made": made and made.isoformat(),
             "geohaz:made_up": publication.made_up,
         },
     )
-    titles = {}
+    titles = {flag.raster_name: f"Flag: {flag.title.en}" for flag in FLAGS}
     for layer in publication.layers:
         titles[f"{layer.name}.tif"] = layer.title.en + (f" ({layer.units})" if layer.units else "")
         titles[f"{layer.name}_level.tif"] = f"{layer.title.en}, level"

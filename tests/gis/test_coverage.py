@@ -58,7 +58,7 @@ def test_an_unpublished_day_is_a_day_without_data(coverage):
     assert days[[0, 3]].tolist() == [[1, 1, 1, 0, 1, 0], [4, 0, 0, 0, 0, 0]]
 
 
-def test_forecast_days_are_not_counted(publication):
+def test_days_after_today_are_not_counted(publication):
     season = small.season(publication, forecast_from=date(2025, 1, 4))
     coverage = coverage_tables(publication, season, None)
     assert (coverage.last, coverage.forecast) == (date(2025, 1, 2), False)
@@ -67,7 +67,7 @@ def test_forecast_days_are_not_counted(publication):
 
 def test_a_winter_of_forecasts_says_so(publication):
     files = coverage_files(publication, small.season(publication, forecast_from=date.min), None)
-    assert b"is a forecast" in files["coverage.html"]
+    assert b"hold forecasts: 3" in files["coverage.html"]
 
 
 def test_gaps_are_ranked_by_people_and_by_area(coverage):
@@ -110,7 +110,7 @@ def test_the_workbook_holds_the_numbers_of_the_csv(files):
     flat = pd.read_csv(io.BytesIO(files["coverage.csv"]), dtype={"code": "str"})
     sheet = pd.read_excel(io.BytesIO(files["coverage.xlsx"]), engine="openpyxl")
     sheet.columns = flat.columns[: sheet.shape[1]]
-    numbers = flat.select_dtypes("number")
+    numbers = flat[sheet.columns].select_dtypes("number")
     np.testing.assert_allclose(sheet[numbers.columns], numbers)
 
 

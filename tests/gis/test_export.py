@@ -88,7 +88,7 @@ def test_a_range_is_green_only_if_every_day_was(west_scores, level):
 def test_a_peak_is_an_estimate_only_if_no_station_of_its_own_reached_it():
     peak = peak_levels(pairs(small.publication())).layers["danger"]
     assert peak.level.tolist() == [4, 5, 5, 0]
-    assert peak.nearby.tolist() == [False, False, True, False]
+    assert peak.estimated.tolist() == [False, False, True, False]
 
 
 def test_the_picture_fills_areas_with_their_levels_colours(tmp_path):

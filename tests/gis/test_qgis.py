@@ -15,9 +15,13 @@ from rio_cogeo.cogeo import cog_validate
 from geohaz.pipeline.job_file import load_job
 from geohaz.pipeline.reporting import export_days
 from geohaz.products.export.geopackage import write_geopackage
+from geohaz.products.flags import DRY_SNOW, SPRING_MELT
+from geohaz.products.geojson import Features
+from geohaz.products.qgis import style_files
 from geohaz.scheme import DANGER, SNOW_LOAD
 from tests.gis import small
 from tests.gis.small import AWKWARD_NAME
+from tests.site.scenery import write
 
 QGIS_PYTHON = os.environ.get("GEOHAZ_QGIS_PYTHON", "/usr/bin/python3")
 PALETTE = DANGER.scheme.palette
@@ -115,9 +119,39 @@ def test_green_over_dry_snow_is_marked(open_in_qgis, aomori_output):
     assert ["#ffffff" in pixels for pixels in open_in_qgis(path)[0]["pixels"]] == marked
 
 
+def test_stand_ins_are_hatched_and_spring_melt_is_marked(open_in_qgis, tmp_path):
+    publication = small.publication(model=True)
+    scores = {date(2025, 1, 1): [small.NAN, 0, 0.3, 0]}
+    for folder, melt in (("plain", False), ("melt", True)):
+        [day] = small.mapped_days(publication, scores, melt=[False, False, melt, False])
+        write(tmp_path / folder, Features(publication).day_files(day) | style_files(publication))
+    plain, areas, stations = open_in_qgis(
+        tmp_path / "plain/municipalities.geojson",
+        tmp_path / "melt/municipalities.geojson",
+        tmp_path / "melt/stations.geojson",
+    )
+    assert [len(set(pixels)) > 1 for pixels in plain["pixels"]] == [True, False, True, False]
+    assert [one != other for one, other in zip(plain["pixels"], areas["pixels"], strict=True)] == [
+        True
+    ] * 3 + [False]
+    assert [SPRING_MELT.colour in pixels for pixels in stations["pixels"]] == [False, False, True, False]
+    assert SPRING_MELT.title.en in areas["legend"][-1]
+
+
+def test_the_dry_snow_raster_veils_the_flagged_cells_and_is_named_beside_green(open_in_qgis, aomori_output):
+    day = aomori_output / "days/2025-01-05"
+    veil, *danger = open_in_qgis(*(day / f"{name}.tif" for name in (DRY_SNOW.name, "danger", "danger_level")))
+    with rasterio.open(day / DRY_SNOW.raster_name) as raster:
+        flagged = raster.read(1).ravel() == 1
+    alpha = np.array(veil["argb"]) >> 24
+    assert (set(alpha[~flagged]), set(alpha[flagged])) == ({0}, {int(255 * DRY_SNOW.opacity)})
+    assert DRY_SNOW.title.en in veil["legend"][0]
+    assert all(DRY_SNOW.raster_name in drawn["legend"][0] for drawn in danger)
+
+
 def test_every_raster_is_a_valid_cog_with_a_style(aomori_output):
     rasters = sorted((aomori_output / "days").glob("*/*.tif"))
-    assert len(rasters) == 12
+    assert len(rasters) == 15
     for path in rasters:
         assert cog_validate(path, strict=True, quiet=True) == (True, [], [])
         assert path.with_suffix(".qml").exists()

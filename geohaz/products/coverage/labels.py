@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from geohaz.products.qgis import DRY_SNOW_NOTE
+from geohaz.products.coverage.tables import Coverage
+from geohaz.products.flags import FLAGS
 from geohaz.scheme import Layer, Words
 
 
@@ -42,12 +43,13 @@ COLUMNS = {
     "nearest_station": _text("Nearest station", "最寄りの観測点"),
     "nearest_station_km": _number("Nearest station (km)", "最寄りまでの距離", 1),
     "farthest_station_km": _number("Longest way to a station (km)", "最寄りまでの最大距離", 1),
-    "dry_snow_unassessed": Column(DRY_SNOW_NOTE, None),
-    "dry_snow_unassessed_days": _number("Level 1 days, dry snow not assessed", "乾雪が評価対象外の日数"),
+    **{flag.name: Column(flag.title, None) for flag in FLAGS},
+    **{f"{flag.name}_days": Column(flag.days_title) for flag in FLAGS},
     "gap_rank_area": _number("Rank by area", "順位（面積）"),
     "gap_rank_people": _number("Rank by people", "順位（人口）"),
     "municipalities": _number("Municipalities", "市区町村"),
     "municipalities_reporting": _number("With data", "データあり"),
+    "municipalities_partial": _number("Some layers only", "一部のレイヤーのみ"),
     "municipalities_silent": _number("Stations silent", "欠測中"),
     "municipalities_left_out": _number("Stations left out", "除外のみ"),
     "municipalities_no_station": _number("No station", "観測点なし"),
@@ -73,6 +75,7 @@ COLUMNS = {
 CELLS = {
     "state": {
         "reporting": Words("reporting", "データあり"),
+        "partial": Words("some layers only", "一部のレイヤーのみ"),
         "silent": Words("silent", "欠測中"),
         "left_out": Words("left out by the job", "設定により除外"),
         "no_station": Words("no station", "観測点なし"),
@@ -93,6 +96,14 @@ BASIS_CELLS = {
     "none": Words("no data", "データなし"),
     "stations": Words("own stations", "区域内の観測点"),
     "nearby": Words("nearby", "周辺から推定"),
+    "stand_in": Words("estimate at a silent station", "欠測の観測点での推定"),
+}
+GAP_CELLS = {
+    "": Words("has a value", "値あり"),
+    "not_delivered": Words("nothing delivered", "データ未着"),
+    "old_forecast": Words("forecast too old", "予測が古い"),
+    "coarse_profiles": Words("profiles too far apart", "断面の出力間隔が長い"),
+    "lacks_features": Words("model inputs missing", "モデルの入力が不足"),
 }
 
 
@@ -102,6 +113,8 @@ def columns_of(layers: Iterable[Layer]) -> dict[str, Column]:
         name, en, ja = layer.name, layer.title.en, layer.title.ja
         columns[f"{name}_level"] = _number(f"{en}: level", f"{ja}のレベル")
         columns[f"{name}_basis"] = _text(f"{en}: basis", f"{ja}の根拠")
+        columns[f"{name}_gap"] = _text(en, ja)
+        columns[f"{name}_stations_reporting"] = _number(f"{en}: stations reporting", f"{ja}のある観測点")
         for level in range(len(layer.scheme.palette)):
             en_at, ja_at = (
                 (f"at level {level}", f"レベル{level}") if level else ("without data", "データなし")
@@ -115,4 +128,19 @@ def columns_of(layers: Iterable[Layer]) -> dict[str, Column]:
 def cells_of(layers: Iterable[Layer]) -> dict[str, dict[str, Words]]:
     """For each column of coded cells, what each code means."""
     titles = {layer.name: layer.title for layer in layers}
-    return CELLS | {"layer": titles} | {f"{name}_basis": BASIS_CELLS for name in titles}
+    cells = CELLS | {"layer": titles}
+    for name in titles:
+        cells |= {f"{name}_basis": BASIS_CELLS, f"{name}_gap": GAP_CELLS}
+    return cells
+
+
+def forecast_note(coverage: Coverage) -> Words:
+    """For a report that counts forecasts."""
+    count, made = len(coverage.forecast_dates), coverage.forecast_made
+    en = f"Days counted here that hold forecasts: {count}, the last on {coverage.forecast_dates[-1]}."
+    ja = f"集計した日のうち{count}日（最後は{coverage.forecast_dates[-1]}）は予測を含みます。"
+    if made:
+        return Words(
+            f"{en} The oldest forecast was made on {made}.", f"{ja}最も古い予測は{made}時点のものです。"
+        )
+    return Words(en, ja)

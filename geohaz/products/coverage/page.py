@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from geohaz.products.content import Publication
-from geohaz.products.coverage.labels import Column, cells_of, columns_of
+from geohaz.products.coverage.labels import Column, cells_of, columns_of, forecast_note
 from geohaz.products.coverage.overview import overview
 from geohaz.products.coverage.tables import Coverage
 from geohaz.products.qgis import level_range
@@ -46,6 +46,7 @@ def coverage_page(publication: Publication, winter: str, coverage: Coverage, sit
         presentation=publication.presentation,
         reach_km=f"{publication.region.settings.reach_m / 1e3:g}",
         coverage=coverage,
+        forecast_note=coverage.forecast and forecast_note(coverage),
         columns=columns,
         cells=cells,
         rows=rows,

@@ -37,7 +37,12 @@ def render_coverage(
         "補間の誤差 Interpolation": coverage.interpolation,
     }
     context = {"first_date": str(coverage.first), "last_date": str(coverage.last)}
-    flat = municipalities.assign(**context, forecast=coverage.forecast, made_up=publication.made_up)
+    flat = municipalities.assign(
+        **context,
+        forecast=coverage.forecast,
+        made_up=publication.made_up,
+        forecast_made=str(coverage.forecast_made or ""),
+    )
     return {
         "coverage.html": coverage_page(publication, winter, coverage, site).encode(),
         "coverage.csv": table_bytes(flat),

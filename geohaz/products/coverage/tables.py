@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,17 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from geohaz.cube import MISSING
-from geohaz.products.content import Arrays, Publication, Season
-from geohaz.scheme import DANGER, NO_DATA, Layer
+from geohaz.cube import GAPS, OBSERVED
+from geohaz.products.content import Arrays, Publication, Season, first_made, flags_in, is_outlook, main_layers
+from geohaz.products.flags import DRY_SNOW, Flag
+from geohaz.scheme import NO_DATA, Layer
 from geohaz.spatial.distance import earth_points_m
 from geohaz.spatial.join import OUTSIDE
 from geohaz.spatial.region import Region
-from geohaz.spatial.summary import BASES, count_by_area
+from geohaz.spatial.summary import BASES, ESTIMATES, count_by_area
 from geohaz.spatial.validation import interpolation_errors
 
-STATES = ("reporting", "silent", "left_out", "no_station")
+STATES = ("reporting", "partial", "silent", "left_out", "no_station")
 VALIDATION_DAYS = 15
 
 
@@ -29,8 +31,10 @@ class Coverage:
 
     first: date
     last: date
-    forecast: bool  # the winter has only forecast days, so they are what is counted
+    forecast_dates: tuple[date, ...]  # the counted days that hold a forecast
+    forecast_made: date | None  # of the oldest forecast on those days
     layers: tuple[Layer, ...]
+    flags: tuple[Flag, ...]
     municipalities: pd.DataFrame
     prefectures: pd.DataFrame
     stations: pd.DataFrame
@@ -38,40 +42,54 @@ class Coverage:
     interpolation: pd.DataFrame
 
     @property
+    def forecast(self) -> bool:
+        return bool(self.forecast_dates)
+
+    @property
     def days(self) -> int:
         return (self.last - self.first).days + 1
 
     @property
     def stations_to_check(self) -> pd.DataFrame:
-        """Those that are silent, left out, or not plainly inside one municipality."""
+        """Those that are silent in some layer, left out, or not plainly inside one municipality."""
         return self.stations[
             (self.stations["state"] != "reporting") | (self.stations["placement"] != "inside")
         ]
 
 
 def coverage_tables(publication: Publication, season: Season, population: pd.Series | None) -> Coverage:
-    """Forecast days and outlook layers are not counted. An unpublished day is a day without data."""
+    """Outlook layers are not counted, nor days after today unless there are no others.
+
+    An unpublished day is a day without data.
+    """
     region = publication.region
-    forecast = all(season.ahead)
-    counted = np.flatnonzero(np.array(season.ahead) == forecast)
+    all_ahead = all(season.ahead)
+    counted = np.flatnonzero(np.array(season.ahead) == all_ahead)
     dates = [season.dates[position] for position in counted]
     days = (dates[-1] - dates[0]).days + 1
-    layers = tuple(layer for layer in publication.layers if not layer.name.startswith("outlook_"))
-    reported = season.stations["status"][counted] != MISSING
+    layers = tuple(layer for layer in publication.layers if not is_outlook(layer))
+    known = {layer: season.stations[f"{layer.name}_level"][counted] != NO_DATA for layer in layers}
+    reported = np.array([known[layer] for layer in main_layers(layers)])  # (layer, day, station)
+    made = np.array([season.stations[f"{layer.name}_made"][counted] for layer in layers])
+    holds_forecast = (made != OBSERVED).any(axis=(0, 2)) | all_ahead
+    gaps = {f"{layer.name}_gap": season.stations[f"{layer.name}_gap"][counted[-1]] for layer in layers}
     daily = {name: values[counted] for name, values in season.municipalities.items()}
 
     columns = _places(region, population) | _observation(region, reported, days) | _nearest(region)
     for layer in layers:
+        columns[f"{layer.name}_stations_reporting"] = count_by_area(region, known[layer][-1])
         columns |= _levels(layer, daily, days)
     municipalities = pd.DataFrame(columns | _gap_ranks(columns))
     return Coverage(
         first=dates[0],
         last=dates[-1],
-        forecast=forecast,
+        forecast_dates=tuple(compress(dates, holds_forecast)),
+        forecast_made=first_made([made]),
         layers=layers,
+        flags=tuple(flags_in(daily, layers)),
         municipalities=municipalities,
         prefectures=_prefectures(municipalities, layers, daily, days),
-        stations=_stations(region, reported, dates, days),
+        stations=_stations(region, reported, gaps, dates, days),
         population_by_level=_population_by_level(municipalities, layers, daily),
         interpolation=_interpolation(region, layers, season, counted),
     )
@@ -85,18 +103,24 @@ def _places(region: Region, population: pd.Series | None) -> Arrays:
 
 
 def _observation(region: Region, reported: NDArray[np.bool_], days: int) -> Arrays:
+    """Each figure is that of the main layer in which it is worst."""
     used = ~region.stations["excluded"].to_numpy()
     inside = count_by_area(region, np.ones_like(used))
-    reporting = count_by_area(region, reported[-1] & used)
-    state = np.select([reporting > 0, count_by_area(region, used) > 0, inside > 0], STATES[:3], STATES[3])
+    has_data = np.array([[count_by_area(region, day & used) > 0 for day in layer] for layer in reported])
+    states = [
+        has_data[:, -1].all(axis=0),
+        has_data[:, -1].any(axis=0),
+        count_by_area(region, used) > 0,
+        inside > 0,
+    ]
     area_km2 = np.bincount(region.member_areas, region.member_km2)
-    unreached_km2 = _unreached_km2(region, reported[-1] & used)
-    days_with_data = np.sum([count_by_area(region, day & used) > 0 for day in reported], axis=0)
+    unreached_km2 = np.max([_unreached_km2(region, layer[-1] & used) for layer in reported], axis=0)
+    days_with_data = has_data.sum(axis=1).min(axis=0)
     return {
         "area_km2": area_km2,
-        "state": state.astype(object),
+        "state": np.select(states, STATES[:-1], STATES[-1]).astype(object),
         "stations": inside,
-        "stations_reporting": count_by_area(region, reported[-1]),
+        "stations_reporting": np.min([count_by_area(region, layer[-1]) for layer in reported], axis=0),
         "reach_share": 1 - _unreached_km2(region, used) / area_km2,
         "reporting_reach_share": 1 - unreached_km2 / area_km2,
         "unreached_km2": unreached_km2,
@@ -130,9 +154,9 @@ def _levels(layer: Layer, daily: Arrays, days: int) -> Arrays:
     }
     for level, shares in enumerate(daily[f"{name}_area_share"][-1].T):
         columns[f"{name}_area_share_{level}"] = shares.astype("float64")
-    if name == DANGER.name:
-        columns["dry_snow_unassessed"] = daily["dry_snow_unassessed"][-1]
-        columns["dry_snow_unassessed_days"] = daily["dry_snow_unassessed"].sum(axis=0)
+    for flag in flags_in(daily, [layer]):
+        columns[flag.name] = daily[flag.name][-1]
+        columns[f"{flag.name}_days"] = daily[flag.name].sum(axis=0)
     return columns
 
 
@@ -186,6 +210,8 @@ def _prefectures(areas: pd.DataFrame, layers: tuple[Layer, ...], daily: Arrays, 
         columns["population"] = total(people) * known
         columns["population_unobserved"] = total(people * (state != "reporting")) * known
     for layer in layers:
+        reporting = f"{layer.name}_stations_reporting"
+        columns[reporting] = total(areas[reporting]).astype(int)
         levels = range(len(layer.scheme.palette))
         columns |= _days_by_level(layer, highest(daily[f"{layer.name}_level"]), days)
         columns |= {name: by_area(name) for name in (f"{layer.name}_area_share_{level}" for level in levels)}
@@ -197,10 +223,13 @@ def _prefectures(areas: pd.DataFrame, layers: tuple[Layer, ...], daily: Arrays, 
     return pd.DataFrame(columns)
 
 
-def _stations(region: Region, reported: NDArray[np.bool_], dates: list[date], days: int) -> pd.DataFrame:
-    stations = region.stations
+def _stations(
+    region: Region, reported: NDArray[np.bool_], gaps: Arrays, dates: list[date], days: int
+) -> pd.DataFrame:
+    stations, in_any = region.stations, np.logical_or.reduce(reported)
+    states = [stations["excluded"], reported[:, -1].all(axis=0), in_any[-1]]
     unusual = [stations["area"] == OUTSIDE, stations["snapped_m"] > 0, stations["on_border"]]
-    last_report = np.array([day.isoformat() for day in dates], object)[::-1][reported[::-1].argmax(axis=0)]
+    last_report = np.array([day.isoformat() for day in dates], object)[::-1][in_any[::-1].argmax(axis=0)]
     return pd.DataFrame(
         {
             "station": stations.index.to_numpy(object),
@@ -209,9 +238,10 @@ def _stations(region: Region, reported: NDArray[np.bool_], dates: list[date], da
             "placement": np.select(unusual, ["outside", "snapped", "on_border"], "inside").astype(object),
             "snapped_m": stations["snapped_m"].to_numpy(),
             "alt_m": stations["alt_m"].to_numpy(),
-            "state": np.select([stations["excluded"], reported[-1]], ["left_out", "reporting"], "silent"),
-            "days_with_data_share": reported.sum(axis=0) / days,
-            "last_report": np.where(reported.any(axis=0), last_report, ""),
+            "state": np.select(states, ["left_out", "reporting", "partial"], "silent"),
+            "days_with_data_share": reported.sum(axis=1).min(axis=0) / days,
+            "last_report": np.where(in_any.any(axis=0), last_report, ""),
+            **{name: np.array([gap or "" for gap in GAPS], object)[codes] for name, codes in gaps.items()},
         }
     )
 
@@ -222,8 +252,8 @@ def _population_by_level(areas: pd.DataFrame, layers: tuple[Layer, ...], daily: 
     if "population" in areas:
         people = np.nan_to_num(areas["population"].to_numpy())
         for layer in layers:
-            nearby = areas[f"{layer.name}_basis"].to_numpy() == "nearby"
-            dry = daily["dry_snow_unassessed"][-1] & (layer.name == DANGER.name)
+            nearby = np.isin(daily[f"{layer.name}_basis"][-1], ESTIMATES)
+            dry = daily[DRY_SNOW.name][-1] & (layer.name == DRY_SNOW.layer)
             for level in range(len(layer.scheme.palette)):
                 at = daily[f"{layer.name}_level"][-1] == level
                 rows.append(

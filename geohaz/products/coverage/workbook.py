@@ -8,7 +8,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from geohaz.products.content import Publication
-from geohaz.products.coverage.labels import Column, cells_of, columns_of
+from geohaz.products.coverage.labels import Column, cells_of, columns_of, forecast_note
 from geohaz.products.coverage.tables import Coverage
 from geohaz.products.marks import MADE_UP_NOTE
 
@@ -64,11 +64,12 @@ def _number_format(column: Column) -> str:
 
 def _about(publication: Publication, coverage: Coverage) -> list[str]:
     title, reach_km = publication.presentation.title, publication.region.settings.reach_m / 1e3
+    notes = [forecast_note(coverage)] if coverage.forecast else []
     return [
         *([MADE_UP_NOTE.ja, MADE_UP_NOTE.en] if publication.made_up else []),
         f"{title.ja} / {title.en}",
-        f"期間 / Period: {coverage.first} – {coverage.last}"
-        + (" (予測 / forecast)" if coverage.forecast else ""),
+        f"期間 / Period: {coverage.first} – {coverage.last}",
+        *(text for note in notes for text in (note.ja, note.en)),
         f"状況・レベル・面積・人口の基準日 / States, levels, areas and people are for: {coverage.last}",
         f"圏内 / Within reach: {reach_km:g} km",
         *publication.presentation.credits,

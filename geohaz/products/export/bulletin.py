@@ -8,7 +8,6 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
 
-from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays
 from geohaz.products.export.lettering import Lettering, installed_lettering
 from geohaz.products.export.panel import INK, draw_map, legend_entries
@@ -80,7 +79,7 @@ def bulletin_figure(peak: Peak, lettering: Lettering) -> Figure:
     heading = _above(dates, lettering.say(publication.presentation.title), 20, INK)
     if publication.made_up:
         _above(heading, lettering.say(MADE_UP_NOTE, "\n"), 14, ALERT)
-    notes = _notes(publication, lettering, NOTE_CHARACTERS_PER_PANEL * columns, is_range=len(peak.dates) > 1)
+    notes = _notes(peak, lettering, NOTE_CHARACTERS_PER_PANEL * columns)
     figure.text(0, 0, notes, size=8.5, va="top", color=MUTED, linespacing=1.5)
     return figure
 
@@ -103,14 +102,21 @@ def _subtitle(peak: Peak, lettering: Lettering) -> str:
         lines.append(
             lettering.say(Words(f"Highest level on {count} mapped days", f"{count}日分の最高レベル"))
         )
-    if peak.forecast:
+    if made := peak.forecast_made:
+        words = Words(
+            f"Includes forecasts, the oldest made on {made}", f"予測を含みます（最も古いものは{made}時点）"
+        )
+        lines.append(lettering.say(words, "\n"))
+    elif peak.forecast:
         lines.append(lettering.say(FORECAST))
     return "\n".join(lines)
 
 
-def _notes(publication: Publication, lettering: Lettering, width: int, *, is_range: bool) -> str:
-    presentation = publication.presentation
-    said = [CAUTION, *([RANGE_RULE] if is_range else []), *presentation.notes]
+def _notes(peak: Peak, lettering: Lettering, width: int) -> str:
+    presentation = peak.publication.presentation
+    flags = [flag for levels in peak.layers.values() for flag, marked in levels.flags.items() if marked.any()]
+    range_rule = [RANGE_RULE] if len(peak.dates) > 1 else []
+    said = [CAUTION, *(flag.caution for flag in flags), *range_rule, *presentation.notes]
     lines = [line for words in said for line in lettering.say(words, "\n").splitlines()]
     lines += dict.fromkeys(
         text if lettering.can_draw(text) else CREDITS_ELSEWHERE for text in presentation.credits

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyogrio
 
 from geohaz.inputs.geodata import WGS84
-from geohaz.products.content import Day, Publication
+from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
 from geohaz.products.geojson import Columns, Features
 from geohaz.products.marks import MADE_UP_NOTE
@@ -44,10 +44,10 @@ def write_geopackage(path: Path, days: MappedDays) -> None:
                 points = gpd.points_from_xy(
                     *publication.region.stations[["lon", "lat"]].to_numpy().T, crs=WGS84
                 )
-            station_rows = _typed(features.station_table(day), publication, day)
+            station_rows = _typed(features.station_table(day), publication)
             _append(path, "stations", gpd.GeoDataFrame(station_rows, geometry=points), publication)
             if not publication.region.municipalities.empty:
-                municipal_rows = _typed(features.municipal_table(day), publication, day)
+                municipal_rows = _typed(features.municipal_table(day), publication)
                 _append(path, "municipality_days", municipal_rows, publication)
         municipalities = publication.region.municipalities
         kinds = ["stations"] if municipalities.empty else ["stations", "municipalities"]
@@ -85,13 +85,15 @@ def _append(path: Path, name: str, rows: pd.DataFrame, publication: Publication)
     )
 
 
-def _typed(columns: Columns, publication: Publication, day: Day) -> pd.DataFrame:
+def _typed(columns: Columns, publication: Publication) -> pd.DataFrame:
     """Types are stated, or a column that is empty on the first day would have none."""
     numbers = {"alt_m", *(layer.name for layer in publication.layers)}
+    dates = {"date", "forecast_made"}
     arrays = {}
-    for name, cells in (columns | {"date": [day.date] * len(columns["date"])}).items():
+    for name, cells in columns.items():
         array = pa.array(cells, pa.float64() if name in numbers else None)
-        arrays[name] = array.cast(pa.string()) if pa.types.is_null(array.type) else array
+        array = array.cast(pa.string()) if pa.types.is_null(array.type) else array
+        arrays[name] = array.cast(pa.date32()) if name in dates else array
     return pa.table(arrays).to_pandas(types_mapper=pd.ArrowDtype)
 
 

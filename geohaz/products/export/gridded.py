@@ -1,7 +1,7 @@
 """The rasters of a range of days as one CF NetCDF file, written a day at a time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,35 +10,44 @@ import numpy as np
 
 from geohaz import __version__
 from geohaz.cube import EPOCH, day_number
-from geohaz.products.content import Arrays, Day, Publication
-from geohaz.products.export.days import MappedDays, alike, dry_snow_cells
+from geohaz.products.content import Day, Publication, flags_in
+from geohaz.products.export.days import MappedDays, alike
+from geohaz.products.flags import Flag
 from geohaz.products.marks import MADE_UP_NOTE
-from geohaz.scheme import DANGER, cf_units
+from geohaz.scheme import Layer, cf_units
 from geohaz.spatial.grid import Grid
+
+DAY_ATTRIBUTES = {"units": f"days since {EPOCH}", "calendar": "standard"}
 
 
 def write_gridded(path: Path, days: MappedDays) -> None:
     with netCDF4.Dataset(path, "w") as dataset:
         for step, (publication, day) in enumerate(alike(days, same_grid=True)):
-            region = publication.region
+            region, layers = publication.region, publication.layers
+            flags = flags_in(day.cells, layers)
             if step == 0:
-                _define(dataset, publication)
-            number = day_number(day.date)
-            dataset["time"][step], dataset["time_bounds"][step] = number, [number, number + 1]
-            dataset["forecast"][step] = day.forecast
-            for name, cells in _cell_arrays(publication, day).items():
+                _define(dataset, publication, flags)
+            _write_time(dataset, step, day, layers)
+            names = [f"{layer.name}{suffix}" for layer in layers for suffix in ("", "_level")]
+            for name in [*names, *(flag.name for flag in flags)]:
+                cells = day.cells[name]
                 dataset[name][step] = region.raster(cells, np.nan if cells.dtype.kind == "f" else 0)
 
 
-def _cell_arrays(publication: Publication, day: Day) -> Arrays:
-    names = [f"{layer.name}{suffix}" for layer in publication.layers for suffix in ("", "_level")]
-    arrays = {name: day.cells[name] for name in names}
-    if DANGER.name in arrays:
-        arrays["dry_snow_unassessed"] = dry_snow_cells(publication, day)
-    return arrays
+def _write_time(dataset: Any, step: int, day: Day, layers: Sequence[Layer]) -> None:
+    number = day_number(day.date)
+    dataset["time"][step], dataset["time_bounds"][step] = number, [number, number + 1]
+    dataset["forecast"][step] = day.ahead or day.forecast_made_in(layers) is not None
+    for name, among in _made_variables(layers).items():
+        made = day.forecast_made_in(among)
+        dataset[name][step] = day_number(made) if made else np.ma.masked
 
 
-def _define(dataset: Any, publication: Publication) -> None:
+def _made_variables(layers: Sequence[Layer]) -> dict[str, Sequence[Layer]]:
+    return {"forecast_made": layers} | {f"{layer.name}_forecast_made": [layer] for layer in layers}
+
+
+def _define(dataset: Any, publication: Publication, flags: Sequence[Flag]) -> None:
     presentation = publication.presentation
     notes = [*([MADE_UP_NOTE] if publication.made_up else []), *presentation.notes]
     about = {
@@ -51,7 +60,7 @@ def _define(dataset: Any, publication: Publication) -> None:
     }
     dataset.setncatts({name: text for name, text in about.items() if text})
     dataset.made_up = np.int32(publication.made_up)
-    _define_time(dataset, presentation.time_zone)
+    _define_time(dataset, presentation.time_zone, publication.layers)
     dimensions = ("time", *_define_grid(dataset, publication.region.grid))
 
     def raster(name: str, dtype: str, **attributes: object) -> None:
@@ -72,27 +81,29 @@ def _define(dataset: Any, publication: Publication) -> None:
             comment=f"Edges: {edges}. A value on an edge takes the lower level.",
             **_flags(words.en for words in layer.scheme.legend),
         )
-        if layer.name == DANGER.name:
-            meaning = "Level 1, but heavy snow that may be dry lies at a station within reach"
-            raster("dry_snow_unassessed", "i1", long_name=meaning, **_flags(["no", "yes"]))
+    for flag in flags:
+        meaning = f"{flag.title.en}, at a station within reach"
+        raster(flag.name, "i1", long_name=meaning, comment=flag.caution.en, **_flags(["no", "yes"]))
 
 
-def _define_time(dataset: Any, time_zone: str) -> None:
+def _define_time(dataset: Any, time_zone: str, layers: Sequence[Layer]) -> None:
     dataset.createDimension("time", None)
     dataset.createDimension("bounds", 2)
     dataset.createVariable("time", "i4", "time").setncatts(
         {
             "standard_name": "time",
             "long_name": f"calendar day in {time_zone}",
-            "units": f"days since {EPOCH}",
-            "calendar": "standard",
+            **DAY_ATTRIBUTES,
             "axis": "T",
             "bounds": "time_bounds",
         }
     )
     dataset.createVariable("time_bounds", "i4", ("time", "bounds"))
     forecast = dataset.createVariable("forecast", "i1", "time")
-    forecast.setncatts({"long_name": "the day is a forecast", **_flags(["no", "yes"])})
+    forecast.setncatts({"long_name": "the day holds a forecast", **_flags(["no", "yes"])})
+    for name in _made_variables(layers):
+        made = dataset.createVariable(name, "i4", "time", fill_value=netCDF4.default_fillvals["i4"])
+        made.setncatts({"long_name": "day on which the oldest forecast was made", **DAY_ATTRIBUTES})
 
 
 def _define_grid(dataset: Any, grid: Grid) -> tuple[str, str]:

@@ -14,14 +14,14 @@ from rasterio.transform import array_bounds
 from geohaz.inputs.geodata import WGS84
 from geohaz.products.export.lettering import Lettering
 from geohaz.products.export.peak import Levels
-from geohaz.products.qgis import DRY_SNOW_NOTE, NEARBY_NOTE, level_range
-from geohaz.scheme import GREEN, Layer
+from geohaz.products.flags import Flag
+from geohaz.products.qgis import NEARBY_NOTE, level_range
+from geohaz.scheme import Layer
 from geohaz.spatial.region import Region
 
 INK = "#17212b"
 MAX_NUMBERED, MAX_NAMED = 200, 60  # places
 NEARBY_STYLE: dict[str, Any] = {"hatch": "/////", "edgecolor": INK, "linewidth": 0}
-DRY_SNOW_STYLE: dict[str, Any] = {"hatch": "...", "edgecolor": "white", "linewidth": 0}
 LABEL_STYLE: dict[str, Any] = {
     "size": 6.5,
     "ha": "center",
@@ -35,11 +35,17 @@ def legend_entries(layer: Layer, levels: Levels, lettering: Lettering) -> list[P
         Patch(facecolor=palette[level], label=f"{level}  {lettering.say(words)}  {level_range(layer, level)}")
         for level, words in enumerate(layer.scheme.legend)
     ][::-1]
-    if levels.nearby.any():
+    if levels.estimated.any():
         handles.append(Patch(facecolor="white", label=lettering.say(NEARBY_NOTE), **NEARBY_STYLE))
-    if levels.dry_snow.any():
-        handles.append(Patch(facecolor=palette[GREEN], label=lettering.say(DRY_SNOW_NOTE), **DRY_SNOW_STYLE))
+    for flag, marked in levels.flags.items():
+        if marked.any():
+            beneath = palette[flag.only_level] if flag.only_level else "white"
+            handles.append(Patch(facecolor=beneath, label=lettering.say(flag.title), **_flag_style(flag)))
     return handles
+
+
+def _flag_style(flag: Flag) -> dict[str, Any]:
+    return {"hatch": flag.hatch, "edgecolor": flag.colour, "linewidth": 0}
 
 
 def draw_map(axes: Axes, region: Region, layer: Layer, levels: Levels, lettering: Lettering) -> None:
@@ -60,12 +66,13 @@ def _draw_cells(axes: Axes, region: Region, colours: np.ndarray, levels: Levels)
     west, south, east, north = array_bounds(*grid.shape, grid.transform)
     extent = (west, east, south, north)
     axes.imshow(colours[region.raster(levels.level, 0).astype(int)], extent=extent, interpolation="nearest")
-    if levels.dry_snow.any():
-        dry_snow = region.raster(levels.dry_snow, False).astype(float)
-        dots = axes.contourf(
-            dry_snow, [0.5, 1.5], colors="none", hatches=["..."], extent=extent, origin="upper"
-        )
-        dots.set(edgecolor="white", linewidth=0)
+    for flag, marked in levels.flags.items():
+        if marked.any():
+            image = region.raster(marked, False).astype(float)
+            pattern = axes.contourf(
+                image, [0.5, 1.5], colors="none", hatches=[flag.hatch], extent=extent, origin="upper"
+            )
+            pattern.set(edgecolor=flag.colour, linewidth=0)
 
 
 def _draw_stations(axes: Axes, region: Region, lettering: Lettering) -> None:
@@ -92,7 +99,8 @@ def _draw_municipalities(
         linewidth=0.4 if len(shapes) <= MAX_NUMBERED else 0.1,
         aspect=None,
     )
-    for marked, look in ((levels.nearby, NEARBY_STYLE), (levels.dry_snow, DRY_SNOW_STYLE)):
+    flags = [(marked, _flag_style(flag)) for flag, marked in levels.flags.items()]
+    for marked, look in [(levels.estimated, NEARBY_STYLE), *flags]:
         if marked.any():
             shapes[marked].plot(ax=axes, facecolor="none", aspect=None, **look)
     if len(shapes) > MAX_NUMBERED:

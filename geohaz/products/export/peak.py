@@ -6,10 +6,11 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.products.content import Day, Publication
-from geohaz.products.export.days import MappedDays, alike, dry_snow_cells
-from geohaz.scheme import DANGER, GREEN, NO_DATA, Layer
-from geohaz.spatial.summary import NEARBY
+from geohaz.products.content import Day, Publication, flags_in
+from geohaz.products.export.days import MappedDays, alike
+from geohaz.products.flags import Flag
+from geohaz.scheme import GREEN, NO_DATA, Layer
+from geohaz.spatial.summary import ESTIMATES
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,8 @@ class Levels:
     """For each municipality, or each cell where the job has no boundaries."""
 
     level: NDArray[np.uint8]
-    nearby: NDArray[np.bool_]
-    dry_snow: NDArray[np.bool_]
+    estimated: NDArray[np.bool_]
+    flags: dict[Flag, NDArray[np.bool_]]
 
 
 @dataclass(frozen=True)
@@ -26,37 +27,39 @@ class Peak:
     publication: Publication
     dates: list[date]
     forecast: bool
+    forecast_made: date | None  # of the oldest forecast
     layers: dict[str, Levels]
 
 
 def peak_levels(days: MappedDays) -> Peak:
     """A place is green only if it was green on every day: a day without data may have been the worst."""
     dates: list[date] = []
-    forecast = False
+    ahead = False
+    made: list[date | None] = []
     layers: dict[str, Levels] = {}
     for publication, day in alike(days):
         for layer in publication.layers:
             today = _levels(publication, layer, day)
             layers[layer.name] = _higher(layers.get(layer.name, today), today)
         dates.append(day.date)
-        forecast |= day.forecast
-    return Peak(publication, dates, forecast, layers)
+        ahead |= day.ahead
+        made.append(day.forecast_made_in(publication.layers))
+    oldest = min(filter(None, made), default=None)
+    return Peak(publication, dates, ahead or oldest is not None, oldest, layers)
 
 
 def _levels(publication: Publication, layer: Layer, day: Day) -> Levels:
-    if publication.region.municipalities.empty:
-        level = day.cells[f"{layer.name}_level"]
-        nearby = np.zeros(len(level), dtype=bool)
-        dry_snow = dry_snow_cells(publication, day) if layer.name == DANGER.name else nearby
-        return Levels(level, nearby, dry_snow)
-    areas = day.municipalities
-    dry_snow = areas["dry_snow_unassessed"] & (layer.name == DANGER.name)
-    return Levels(areas[f"{layer.name}_level"], areas[f"{layer.name}_basis"] == NEARBY, dry_snow)
+    arrays = day.cells if publication.region.municipalities.empty else day.municipalities
+    level = arrays[f"{layer.name}_level"]
+    basis = arrays.get(f"{layer.name}_basis", np.zeros_like(level))  # cells have none
+    flags = {flag: arrays[flag.name] for flag in flags_in(arrays, [layer])}
+    return Levels(level, np.isin(basis, ESTIMATES), flags)
 
 
 def _higher(one: Levels, other: Levels) -> Levels:
     level = np.maximum(one.level, other.level)
     level[(level == GREEN) & (one.level != other.level)] = NO_DATA
     # An estimate only if no station of its own ever showed that level.
-    measured = ((one.level == level) & ~one.nearby) | ((other.level == level) & ~other.nearby)
-    return Levels(level, ~measured & (level != NO_DATA), (one.dry_snow | other.dry_snow) & (level == GREEN))
+    measured = ((one.level == level) & ~one.estimated) | ((other.level == level) & ~other.estimated)
+    flags = {flag: (marked | other.flags[flag]) & flag.qualifies(level) for flag, marked in one.flags.items()}
+    return Levels(level, ~measured & (level != NO_DATA), flags)
