@@ -9,7 +9,7 @@ import pandas as pd
 from geohaz.errors import InputError
 from geohaz.inputs.cells import BLANKS, name_key
 from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
-from geohaz.inputs.tables import DATE_NAMES, Table, column_names, read_table
+from geohaz.inputs.tables import DATE_NAMES, Table, column_names, read_table, says_made_up
 from geohaz.time_zones import time_zone_at
 
 # In an accident list, `id` and 番号 number the accidents, so they are no names for the station.
@@ -60,6 +60,7 @@ def read_accidents(
     )
     accidents["wanted"] = _in_categories(path, accidents["category"], categories)
     accidents.attrs["path"] = str(path)
+    accidents.attrs["made_up"] = int(says_made_up(table))
     return accidents
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from geohaz.errors import InputError
 from geohaz.inputs.cells import BLANKS, plain
-from geohaz.inputs.tables import DATE_NAMES, STATION_NAMES, UNNAMED_FIRST, Table, read_table
+from geohaz.inputs.tables import DATE_NAMES, STATION_NAMES, UNNAMED_FIRST, Table, made_up_marks, read_table
 from geohaz.limits import MAX_COLUMNS, check_limit
 
 LABEL_WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
@@ -24,7 +24,7 @@ def read_feature_table(path: Path, *, label: str | None = None, spelt: Collectio
     """`station`, `date` and every numeric column, indexed by the row number in the file.
 
     The label, and any column that matches a name in `spelt`, come back under exactly that name and must be
-    numeric. `region` stays text. A column `made_up` that is anywhere 1 becomes `attrs["made_up"]`.
+    numeric. `region` stays text. `made_up` is kept row by row, and any such row sets `attrs["made_up"]`.
     """
     table = read_table(path, [*STATION_NAMES, *DATE_NAMES, *filter(None, [label])])
     check_limit(len(table.columns), MAX_COLUMNS, f"{path}, columns", "Keep fewer features.")
@@ -43,7 +43,11 @@ def read_feature_table(path: Path, *, label: str | None = None, spelt: Collectio
     if region := table.find(["region"]):
         columns["region"] = table.text(region)
         taken.add(region)
-    names = _spellings(table, [*spelt, "made_up", "rerun"])
+    marks = made_up_marks(table)
+    if mark := table.find(["made_up"]):
+        columns["made_up"] = marks
+        taken.add(mark)
+    names = _spellings(table, [*spelt, "rerun"])
     rest = [column for column in table.columns if column not in taken]
     if repeated := next((column for column in rest if column != column.strip()), None):
         raise InputError(f"{path} has two columns named '{repeated.strip()}'. Remove or rename one.")
@@ -54,8 +58,7 @@ def read_feature_table(path: Path, *, label: str | None = None, spelt: Collectio
     frame = pd.DataFrame(columns, index=table.cells.index)
     if "rerun" in frame:
         frame["rerun"] = frame["rerun"].fillna(0)
-    made_up = "made_up" in frame and bool((frame.pop("made_up") == 1).any())
-    frame.attrs["made_up"] = int(made_up)
+    frame.attrs["made_up"] = int(marks.any())
     return frame
 
 

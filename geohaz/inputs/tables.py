@@ -219,9 +219,17 @@ def _read_once(path: Path, keys: set[str]) -> Table:
     return _under_header(path, read_delimited(path, keys))
 
 
+def made_up_marks(table: Table) -> NDArray[np.bool_]:
+    """The rows that say that they are made up."""
+    if not (column := table.find(["made_up"])):
+        return np.zeros(len(table), dtype=bool)
+    codes, cells = pd.factorize(table.text(column))
+    marks = np.array([cell.casefold() not in ("", "0", "0.0", "false", "no") for cell in cells], dtype=bool)
+    return np.asarray(marks[codes])
+
+
 def says_made_up(table: Table) -> bool:
-    column = table.find(["made_up"])
-    return bool(column and {cell.casefold() for cell in set(table.text(column))} - {"", "0", "false", "no"})
+    return bool(made_up_marks(table).any())
 
 
 def _under_header(path: Path, text: TextRows) -> Table:

@@ -43,7 +43,7 @@ class Archive:
 
     def places(self) -> pd.DataFrame:
         """The stations that have output. The stations table overrides their headers' names and positions."""
-        places = read_headers(self.folder, self.known_ids)
+        places = read_headers(self.folder, self.known_ids, self.settings.pattern)
         if self.stations is not None:
             places.update(self.stations)
         return places
@@ -60,7 +60,7 @@ class Archive:
 
     def station_record(self, station: str) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """One station's daily features and, if it has profiles, every snow element in them."""
-        runs = find_runs(self.folder, self.known_ids)
+        runs = find_runs(self.folder, self.known_ids, self.settings.pattern)
         found = match_ids([station], runs).get(station)
         days = days_of(self.features([found])) if found else pd.DataFrame()
         if found is None or days.empty:

@@ -98,3 +98,17 @@ def test_one_made_up_row_does_not_let_a_made_up_model_score_the_others():
     table.attrs["made_up"] = 1
     with pytest.raises(InputError, match=REFUSAL):
         score_table(load_models(STORED / "forest"), table)
+
+
+def test_one_made_up_row_of_a_file_does_not_let_a_made_up_model_score_the_others(tmp_path):
+    pd.read_csv(STORED / "new-days.csv").assign(made_up=[1] + [0] * 49).to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match=REFUSAL):
+        geohaz(
+            "score", "--model", STORED / "forest", "--table", tmp_path / "t.csv", "--out", tmp_path / "s.csv"
+        )
+
+
+def test_a_made_up_accident_file_makes_the_model_made_up(runs, tmp_path):
+    pd.read_csv(runs / "accidents.csv").assign(made_up=1).to_csv(tmp_path / "a.csv", index=False)
+    geohaz("train", "--snowpack", runs / "real", "--accidents", tmp_path / "a.csv", "--out", tmp_path)
+    assert load_models(tmp_path).made_up

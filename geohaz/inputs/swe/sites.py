@@ -1,7 +1,7 @@
 """Records and a table of sites, put together as a cube."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from geohaz.inputs.swe.faults import without_faults
 from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, Record, positions_in, read_record
 from geohaz.inputs.swe.remarks import Remarks, refuse_contradicted_units, report_unread_columns
 from geohaz.inputs.swe.units import UnstatedUnitsError
-from geohaz.inputs.tables import Table, read_table
+from geohaz.inputs.tables import Table, made_up_marks, read_table
 from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, check_limit
 
 NAME_NAMES = ("name", "station_name", "site_name", "観測所名", "地点名")
@@ -41,6 +41,7 @@ def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Datase
     table.refuse(table.text(swe_file) == "", swe_file, "is empty. Name the site's SWE record.")
     conventions, places = conventions or Conventions(), _places(table, ids)
     parts, without_units = [], []
+    marks: set[bool] = set()
     by_own_units: list[Remarks] = []
     by_common_units: list[Remarks] = []
     for position in range(len(ids)):
@@ -58,6 +59,7 @@ def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Datase
             except UnstatedUnitsError:
                 without_units.append(weather_file.name)
         parts.append(rows)
+        marks.update(*(made_up_marks(record.table) for record in records))
         remarks = [record.remarks for record in records]
         if _cell(table, position, "units"):
             refuse_contradicted_units(remarks, stated.units, by_name=True)
@@ -70,7 +72,7 @@ def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Datase
         log.warning(
             "Weather left out, since its units are not stated (give --units): %s", ", ".join(without_units)
         )
-    return _as_cube(parts, places, sites, "swe")
+    return _as_cube(parts, places, sites, "swe").assign_attrs(made_up=_one_kind(marks, sites))
 
 
 def read_records(paths: Sequence[Path], conventions: Conventions | None = None) -> xr.Dataset:
@@ -88,13 +90,11 @@ def read_records(paths: Sequence[Path], conventions: Conventions | None = None) 
     report_unread_columns(remarks)
     if len(cubes) == 1:
         return cubes[0]
-    made_up = {int(cube.attrs.get("made_up", 0)) for cube in cubes}
-    if len(made_up) > 1:
-        raise InputError("Some of these records are made up and some are real. Give one kind only.")
+    made_up = _one_kind({bool(cube.attrs.get("made_up")) for cube in cubes}, ", ".join(map(str, paths)))
     rows = [cube.reset_coords(drop=True).to_dataframe(DIMS).dropna(how="all") for cube in cubes]
     places = pd.concat(cube["station"].to_dataframe()[list(STATION_COORDS)] for cube in cubes)
     places = places.groupby(level=0, sort=False).last()
-    return _gridded(rows, places, paths[0]).assign_attrs(made_up=made_up.pop())
+    return _gridded(rows, places, paths[0]).assign_attrs(made_up=made_up)
 
 
 def read_weather(
@@ -171,9 +171,15 @@ def _record_cube(record: Record) -> xr.Dataset:
     else:
         places = pd.DataFrame(index=rows.index.unique("station"))
     cube = _as_cube([rows], places, table.path, "swe")
-    mark = table.find(("made_up",))
-    cube.attrs["made_up"] = int(mark is not None and (table.numbers(mark) == 1).any())
+    cube.attrs["made_up"] = _one_kind(set(made_up_marks(table)), table.path)
     return cube.isel(station=cube["swe"].notnull().any("date").values)
+
+
+def _one_kind(marks: Collection[bool], source: Path | str) -> int:
+    """1 for made-up records. One made-up row must not let a made-up forecaster use the real ones."""
+    if len(marks) > 1:
+        raise InputError(f"{source}: some records are made up and some are real. Give one kind only.")
+    return int(True in marks)
 
 
 def _cell(table: Table, position: int, name: str) -> str:
