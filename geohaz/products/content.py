@@ -178,13 +178,14 @@ def map_day(publication: Publication, day: date, stations: Mapping[str, NDArray[
         name = layer.name
         cells[name] = cell_values(region, layer, stations[name])
         cells[f"{name}_level"] = layer.scheme.levels(cells[name])
-        summary = municipal_values(region, layer, stations[name], cells[name])
+        shares = area_shares(region, layer, cells[f"{name}_level"])
+        summary = municipal_values(region, layer, stations[name], cells[name], shares)
         areas |= {
             name: summary.values,
             f"{name}_level": layer.scheme.levels(summary.values),
             f"{name}_basis": summary.basis,
             f"{name}_station": summary.station,
-            f"{name}_area_share": area_shares(region, layer, cells[f"{name}_level"]),
+            f"{name}_area_share": shares,
             f"{name}_made": _municipal_made(region, layer, summary, stations),
             f"{name}_stations_reporting": count_by_area(region, ~np.isnan(stations[name])),
             f"{name}_stand_in": summary.stand_in,

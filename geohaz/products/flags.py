@@ -19,8 +19,9 @@ class Flag:
     title: Words
     caution: Words
     days_title: Words  # for a count of flagged days
-    colour: str
-    opacity: float  # of its raster, over the levels
+    colour: str  # of its pattern
+    veil: str  # its raster's colour, which must make no level look greener or lighter
+    opacity: float  # of the veil
     brush: str  # QGIS's name for its pattern over an area
     marker: str  # QGIS's name for its shape on a station
     hatch: str  # Matplotlib's
@@ -50,7 +51,8 @@ DRY_SNOW = Flag(
     ),
     days_title=Words("Level 1 days, dry snow not assessed", "乾雪が評価対象外の日数"),
     colour="#ffffff",
-    opacity=0.7,
+    veil="#3d2a8c",
+    opacity=0.8,
     brush="dense5",
     marker="circle",
     hatch="...",
@@ -66,8 +68,9 @@ SPRING_MELT = Flag(
         "モデルは融雪期を学習していません。融雪期に入った場所では、指数の確かさが下がります。",
     ),
     days_title=Words("Days of spring melt", "融雪期の日数"),
-    colour="#1450c8",
-    opacity=0.3,
+    colour="#a0149b",
+    veil="#a0149b",
+    opacity=0.2,
     brush="horizontal",
     marker="cross",
     hatch="---",

@@ -104,7 +104,7 @@ def _made_texts(made: NDArray[np.int32]) -> list[str | None]:
 
 
 def _named(indices: NDArray[np.integer], names: Sequence[str | None]) -> list[str | None]:
-    return [names[index] for index in indices.tolist()]
+    return list(np.array(names, dtype=object)[indices].tolist())
 
 
 def _geometry_json(shapes: NDArray[Any]) -> list[bytes]:

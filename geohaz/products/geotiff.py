@@ -159,7 +159,7 @@ def _bands(layers: Sequence[Layer]) -> Iterator[Band]:
         yield Band(f"{layer.name}_level", layer, layer.scheme.palette)
         for flag in FLAGS:
             if flag.layer == layer.name and flag.has_raster(layers):
-                yield Band(flag.name, layer, (NO_DATA_COLOUR, flag.colour), flag)
+                yield Band(flag.name, layer, (NO_DATA_COLOUR, flag.veil), flag)
 
 
 def _highest(

@@ -57,7 +57,7 @@ def _raster_flags(publication: Publication, layer: Layer) -> list[Flag]:
 
 def _flag_style(publication: Publication, flag: Flag) -> str:
     """A veil over the flagged cells, through which their levels still show."""
-    entry = (flag.colour, _said(publication, flag.title) + _mark(publication))
+    entry = (flag.veil, _said(publication, flag.title) + _mark(publication))
     template = templates().get_template("qgis_raster.qml.j2")
     return template.render(kind="levels", levels=[None, entry], opacity=flag.opacity)
 

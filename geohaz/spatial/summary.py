@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.scheme import GREEN, Layer, stored
+from geohaz.scheme import GREEN, NO_DATA, Layer, stored
 from geohaz.spatial.interpolation import Interpolator
 from geohaz.spatial.join import OUTSIDE
 from geohaz.spatial.region import Region
@@ -40,11 +40,16 @@ def cell_values(region: Region, layer: Layer, station_values: NDArray[np.float32
 
 
 def municipal_values(
-    region: Region, layer: Layer, station_values: NDArray[np.float32], cells: NDArray[np.float32]
+    region: Region,
+    layer: Layer,
+    station_values: NDArray[np.float32],
+    cells: NDArray[np.float32],
+    shares: NDArray[np.float32],
 ) -> MunicipalValues:
     """The highest among an area's reporting stations and the estimates at its silent ones.
 
-    Without a reporting station, all its cells compete too. `cells` are the published ones.
+    Without a reporting station, all its cells compete too. `cells` are the published ones,
+    and `shares` their `area_shares`.
     """
     excluded, area = region.stations["excluded"].to_numpy(), region.stations["area"].to_numpy()
     counted = ~excluded & (area != OUTSIDE)
@@ -58,15 +63,15 @@ def municipal_values(
     held = np.zeros(len(nearby), dtype=bool)
     if estimates is not cells:
         nearby, at_silent, held = _held_to_raster(region, cells, nearby, at_silent)
+        shares = area_shares(region, layer, layer.scheme.levels(estimates))
 
     measured, reporter = _highest_station(region, np.where(counted, station_values, np.float32("nan")))
     stand_in, absentee = _highest_station(region, at_silent)
     observed = reporter != NO_STATION
     values = np.fmax(np.where(observed, measured, nearby), stand_in)
-    withheld = ~observed & (layer.scheme.levels(values) == GREEN)
-    if withheld.any():
-        withheld &= _share_with_data(region, estimates) < MIN_GREEN_AREA_SHARE
-        values[withheld] = np.nan
+    is_thin = 1 - shares[:, NO_DATA] < MIN_GREEN_AREA_SHARE
+    withheld = ~observed & is_thin & (layer.scheme.levels(values) == GREEN)
+    values[withheld] = np.nan
     deciders = [values == measured, values == stand_in]  # in a tie, a measurement comes first
     basis = np.select([*deciders, np.isnan(values)], [STATIONS, STAND_IN, NONE], NEARBY).astype("uint8")
     station = np.select(deciders, [reporter, absentee], NO_STATION).astype("int32")
@@ -78,11 +83,8 @@ def _interpolator(region: Region, layer: Layer) -> Interpolator:
 
 
 def _over_areas(reduction: np.ufunc, region: Region, cells: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(reduction.reduceat(cells[region.member_cells], _first_members(region)))
-
-
-def _first_members(region: Region) -> NDArray[np.intp]:
-    return np.searchsorted(region.member_areas, np.arange(len(region.municipalities)))
+    starts = np.searchsorted(region.member_areas, np.arange(len(region.municipalities)))
+    return np.asarray(reduction.reduceat(cells[region.member_cells], starts))
 
 
 def _at_stations(
@@ -121,12 +123,6 @@ def _highest_station(
     rows = np.full(len(region.municipalities), NO_STATION)
     rows[areas] = highest_first[first]
     return np.where(rows == NO_STATION, np.float32("nan"), station_values[rows]), rows
-
-
-def _share_with_data(region: Region, cells: NDArray[np.float32]) -> NDArray[np.float64]:
-    starts = _first_members(region)
-    known_km2 = region.member_km2 * ~np.isnan(cells)[region.member_cells]
-    return np.asarray(np.add.reduceat(known_km2, starts) / np.add.reduceat(region.member_km2, starts))
 
 
 def area_shares(region: Region, layer: Layer, cell_levels: NDArray[np.uint8]) -> NDArray[np.float32]:

@@ -166,7 +166,8 @@ def test_the_files_of_a_closed_winter_still_open_whole(visit, tmp_path, is_repai
     assert "Highest this winter: 0.500" in reader.text("#panel")
     assert reader.levels([(140.2, 40.27)], FIVE_COLOURS) == [5]
     assert "orecast" in reader.click("#later").text(".verdict")
-    assert reader.click("#brief-link").texts(".card .verdict strong") == ["High", "Heavy"]
+    reader.click("#brief-link").page.wait_for_selector(".card")
+    assert reader.texts(".card .verdict strong") == ["High", "Heavy"]
     reader = visit(tmp_path / "index.html", "code=02202&date=2025-01-03")
     assert reader.facts("#panel")["Based on"] == "Nearby stations; its own gave no value"
     assert len(reader.click("#show-table").texts("tbody th")) == 4
