@@ -1,3 +1,3 @@
 """Daily roof-snow hazard and snow-load maps from SNOWPACK output."""
 
-__version__ = "0.1.0.dev0"
+__version__ = "0.2.0.dev0"

@@ -4,6 +4,7 @@ Variables are float32 with a `units` attribute, and NaN is unknown. Dates are co
 Stations carry the coordinates `name`, `lon`, `lat` and `alt_m`. `attrs["made_up"]` is 1 for made-up data.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -12,6 +13,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
+
+from geohaz.errors import InputError
 
 EPOCH = date(1970, 1, 1)
 DIMS = ("station", "date")
@@ -54,8 +57,22 @@ def day_number(day: date | np.datetime64) -> int:
     return int(np.asarray(day, dtype="datetime64[D]").astype("int64"))
 
 
+def date_of(number: int) -> date:
+    return EPOCH + timedelta(number)
+
+
 def winter_name(winter: int) -> str:
     return f"{winter}-{(winter + 1) % 100:02d}"
+
+
+def parse_winter(text: str | int) -> int:
+    """The year in which it starts, from `2024-25`, `2024/2025` or `2024`."""
+    years = re.fullmatch(r"((?:19|20|21)\d\d)(?:[-/](\d\d|\d{4}))?", str(text).strip())
+    if not years or (years[2] and not str(int(years[1]) + 1).endswith(years[2])):
+        raise InputError(
+            f"'{text}' is not a winter. Write it like 2024-25, or give the year in which it starts."
+        )
+    return int(years[1])
 
 
 def values_of(cube: xr.Dataset, name: str) -> NDArray[np.float32]:

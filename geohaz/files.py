@@ -65,7 +65,8 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path beside `path` that takes its place only if the block succeeds."""
+    """A scratch path beside `path` that takes its place only if the block succeeds. A link stays a link."""
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.stem}.geohaz-partial{path.suffix}")
     scratch.unlink(missing_ok=True)

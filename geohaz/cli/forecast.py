@@ -124,7 +124,7 @@ def predict(
     ahead = None
     if weather:
         places = history["station"].to_dataframe()
-        conventions = Conventions(units, time_zone=_chosen_time_zone(job))
+        conventions = Conventions(units, time_zone=job_or_defaults(job).time_zone)
         ahead = read_weather(weather, places.index.tolist(), conventions, places=places)
     day = np.datetime64(origin.date()) if origin else None
     forecasts = prediction.predict(forecaster, history, day, weather=ahead, sites=site)
@@ -197,11 +197,5 @@ def _history(
         from geohaz.snowpack.features import read_features
 
         return read_features(snowpack, settings=job_or_defaults(job).reading)
-    conventions = Conventions(units, dating, _chosen_time_zone(job))
+    conventions = Conventions(units, dating, job_or_defaults(job).time_zone)
     return read_sites(sites, conventions) if sites else read_records(records or [], conventions)
-
-
-def _chosen_time_zone(job: Path | None) -> str | None:
-    """None unless the job file sets one, so that the sites' own zone is used."""
-    settings = job_or_defaults(job)
-    return settings.time_zone if "time_zone" in settings.model_fields_set else None

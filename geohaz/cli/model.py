@@ -115,12 +115,8 @@ def score(
         print(f"{unscored:,} have no score: they are incomplete, or lack something that the model needs.")
         for name, count in commonest_gaps(models, cube).items():
             print(f"  {count:,} lack {name}")
-    for layer, own in edges.items():
-        print(
-            f"The study's colour edges do not fit these scores of {layer}. Their own are in the column "
-            f"{SCORE_COLUMNS[layer]}_edges. To set them in a job file:\n"
-            f"[schemes.{layer}]\nedges = [{edges_text(own)}]"
-        )
+    for layer in edges:
+        print(f"{layer} has its own colour edges. Keep the column {SCORE_COLUMNS[layer]}_edges for `run`.")
 
 
 def _own_edges(models: "Models") -> "dict[LayerName, Edges]":

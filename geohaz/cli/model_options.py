@@ -4,7 +4,6 @@ import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
     from geohaz.model.colours import Colouring
     from geohaz.model.samples import Samples
     from geohaz.model.scoring import Models
-    from geohaz.pipeline.job import Job
-    from geohaz.scheme import Layer, Scheme
+    from geohaz.scheme import Layer
 
 log = logging.getLogger(__name__)
 
@@ -161,6 +159,7 @@ def archive_at(
 def colourings_of(job_file: Path | None) -> "dict[LayerName, Colouring]":
     """How the job's map colours each layer. Without a job, that is with matched edges."""
     from geohaz.model.colours import MATCHED, Colouring
+    from geohaz.pipeline.styling import own_scheme
     from geohaz.scheme import DANGER, DANGER_DRY
 
     layers: dict[LayerName, Layer] = {"danger": DANGER, "danger_dry": DANGER_DRY}
@@ -168,15 +167,8 @@ def colourings_of(job_file: Path | None) -> "dict[LayerName, Colouring]":
         return dict.fromkeys(layers, MATCHED)
     job = job_or_defaults(job_file)
     return {
-        name: Colouring(job.model.matched_edges, _own_scheme(layer, job)) for name, layer in layers.items()
+        name: Colouring(job.model.matched_edges, own_scheme(layer, job)) for name, layer in layers.items()
     }
-
-
-def _own_scheme(layer: "Layer", job: "Job") -> "Scheme | None":
-    from geohaz.pipeline.styling import styled
-
-    without_model: Any = SimpleNamespace(job=job, models=None)
-    return styled(layer, without_model).scheme if layer.name in job.schemes else None
 
 
 def features_for(path: Path, models: "Models") -> "pd.DataFrame":

@@ -1,7 +1,6 @@
 """Commands that say how far to trust a model, and why it scored as it did."""
 
 import datetime
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -242,14 +241,9 @@ def _cards(model: Path | None) -> "dict[LayerName, Card]":
 
 
 def _winter(text: str | None) -> int | None:
-    if text is None:
-        return None
-    years = re.fullmatch(r"([12]\d{3})(?:[-/](\d\d|\d{4}))?", text)
-    if not years or (years[2] and (int(years[2]) - int(years[1])) % 100 != 1):
-        raise InputError(
-            f"'{text}' is not a winter. Write it like 2024-25, or give the year in which it starts."
-        )
-    return int(years[1])
+    from geohaz.cube import parse_winter
+
+    return None if text is None else parse_winter(text)
 
 
 def _print_written(path: Path, made_up: bool) -> None:

@@ -31,6 +31,7 @@ def coverage(
     print(f"{report.first} to {report.last}. Municipalities on the last day: {len(states)}")
     for state, meaning in (
         ("reporting", "with a reporting station"),
+        ("partial", "with data in some layers only"),
         ("silent", "whose stations are silent"),
         ("left_out", "whose stations the job leaves out"),
         ("no_station", "without a station"),

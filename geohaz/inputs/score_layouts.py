@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from geohaz.inputs.tables import UNNAMED_FIRST, Table
 from geohaz.scheme import stored
 
 SCORE_ROLES = ("score", "score_dry")
+# Another estimator than the study's forest needs its own colour edges, and `geohaz score` writes them down.
+EDGE_COLUMNS = {role: [f"{role}_edge_{number}" for number in (1, 2, 3, 4)] for role in SCORE_ROLES}
 DATE_IN_NAME = re.compile(r"(?<!\d)(\d{4})[-_.年]?(\d\d|\d(?=\D))[-_.月]?(\d\d?)(?!\d)")
 FIX = 'Rename it, or name it under [scores], for example columns = { score = "p_fall" }.'
 
@@ -36,6 +39,10 @@ def long_rows(
         kept = ~skip(days)
         table = table.where(kept)
         values = {role: _checked(table, column) for role, column in scores.items()}
+        for role in scores:
+            if column := table.find([f"{scores[role]}_edges"]):
+                edges = np.where(np.isnan(values[role]), np.float32("nan"), _edges(table, column).T)
+                values |= zip(EDGE_COLUMNS[role], edges, strict=True)
         return _frame(table, _ids(table, station), days[kept], values)
 
     not_stations = (date, UNNAMED_FIRST, table.find(["made_up"]))
@@ -56,6 +63,20 @@ def long_rows(
         raise table.lacks(names["score" if station else "station"], FIX)
     table = table.stacked(columns, "score")
     return _frame(table, ids, days, {"score": _checked(table, "score")})
+
+
+def _edges(table: Table, column: str) -> NDArray[np.float32]:
+    """(row, edge), NaN where a row gives none."""
+    codes, texts = pd.factorize(table.text(column))
+    edges = np.full((len(texts), len(EDGE_COLUMNS["score"])), np.nan, dtype="float32")
+    for place in np.flatnonzero(texts != ""):
+        with suppress(ValueError):
+            edges[place] = texts[place].split() * (len(texts[place].split()) == edges.shape[1])
+        is_usable = (np.diff([0, *edges[place], 1]) >= 0).all()
+        table.refuse(
+            (codes == place) & ~is_usable, column, "is not four rising edges, as in 0.02 0.05 0.1 0.4."
+        )
+    return np.asarray(edges[codes])
 
 
 def date_in_names(names: Sequence[str]) -> np.datetime64 | None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from geohaz.errors import InputError
 from geohaz.files import unpacked_name
 from geohaz.ids import match_ids
-from geohaz.inputs.score_layouts import SCORE_ROLES, DayFilter, date_in_names, long_rows
+from geohaz.inputs.score_layouts import EDGE_COLUMNS, SCORE_ROLES, DayFilter, date_in_names, long_rows
 from geohaz.inputs.tables import (
     DATE_NAMES,
     STATION_NAMES,
@@ -41,7 +41,8 @@ class Scores:
     """`table` has one row for each station-day.
 
     Its columns are `station` (categorical), `date`, whichever of `score` and `score_dry` the files have,
-    `file` (a position in `score_files`) and `made_up` (true on every row of a made-up file).
+    any `EDGE_COLUMNS`, `file` (a position in `score_files`), `row`, and `made_up`, which is true on
+    every row of a made-up file.
     """
 
     table: pd.DataFrame
@@ -93,8 +94,8 @@ def read_scores(
     if not has_rows:
         raise InputError(f"{paths[0]} has no rows of scores. Add them, or leave the scores out of the job.")
     rows = pd.concat(parts or [pd.DataFrame(columns=list(EMPTY_COLUMNS))], ignore_index=True)
-    roles = [role for role in SCORE_ROLES if role in rows]
-    kept = ["station", "date", *roles, "file", "made_up"]
+    roles = [name for role in SCORE_ROLES for name in (role, *EDGE_COLUMNS[role]) if name in rows]
+    kept = ["station", "date", *roles, "file", "row", "made_up"]
     if rows.empty:
         return Scores(
             rows[kept].astype({name: EMPTY_COLUMNS.get(name, "float32") for name in kept}), [], False
@@ -146,6 +147,12 @@ def _without_repeats(
         _refuse_conflicts(rows[rows["file"].isin(stating[role])], role, files)
     same_day = rows.groupby(keys.to_numpy(), sort=False)
     joined = {role: same_day[role].transform("first") for role in stating}
+    joined |= {
+        name: same_day[name].transform("min")
+        for role in stating
+        for name in EDGE_COLUMNS[role]
+        if name in rows
+    }
     return rows.assign(**joined, made_up=same_day["made_up"].transform("any"))[~keys.duplicated()]
 
 

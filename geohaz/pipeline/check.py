@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 
 from geohaz.cube import MISSING
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.scores import read_scores
-from geohaz.pipeline.front import claim_front, feed_layer
-from geohaz.pipeline.ingest import ingest
 from geohaz.pipeline.inputs import Inputs
 from geohaz.pipeline.job import Job
+from geohaz.pipeline.night import job_window, plan_night, winters_in
+from geohaz.pipeline.publish.front import claim_front, feed_layer
 from geohaz.pipeline.report import RunReport
-from geohaz.pipeline.store import Store
-from geohaz.pipeline.winter import Winter, nothing_to_publish, winters_of
-from geohaz.snowpack.features import read_headers, require_runs
-from geohaz.work import Threads
+from geohaz.pipeline.run import carry_out, read_inputs, with_job
+from geohaz.pipeline.store.folder import Store
+from geohaz.pipeline.winter import Winter
+from geohaz.work import Workers
 
 LISTED_IDS = 10
 
@@ -36,63 +37,66 @@ class Findings:
                 self.errors.append(str(error))
 
 
-def check_job(job: Job) -> Findings:
-    """Reads each input by itself, so that one bad file hides no other, and then the job as a whole."""
-    inputs, findings = Inputs(job, job.today()), Findings()
-    for name in ("stations", "municipalities", "population", "models", "forecaster", "provenance"):
+def check_job(job: Job, today: date | None = None) -> Findings:
+    """Decides a run as `geohaz run` does. If that is refused, each input is then read by itself."""
+    findings = Findings()
+    with findings.collecting():
+        return with_job(job, _check_run, today, writable=False)
+    refusal, findings.errors = findings.errors, []
+    with findings.collecting():
+        _check_each_input(Inputs(job, today), findings)
+    findings.errors += [error for error in refusal if error not in findings.errors]
+    return findings
+
+
+def _check_each_input(inputs: Inputs, findings: Findings) -> None:
+    """So that one bad file hides no other."""
+    job = inputs.job
+    for name in ("stations", "municipalities", "population", "models", "forecaster", "provenance", "runs"):
         with findings.collecting():
             getattr(inputs, name)
     with findings.collecting():
         feed_layer(inputs, "")
     with findings.collecting():
-        claim_front(job.out)
-    if job.snowpack.path:
-        with findings.collecting():
-            require_runs(job.snowpack.path, None)
+        claim_front(job)
     if job.scores.path:
-        ids = None
+        ids, time_zone = None, job.time_zone
         with findings.collecting():
-            stations = (
-                read_headers(job.snowpack.path)
-                if inputs.stations is None and job.snowpack.path
-                else inputs.stations
-            )
-            ids = None if stations is None else stations.index
+            ids, time_zone = None if inputs.stations is None else inputs.stations.index, inputs.time_zone
         with findings.collecting():
-            read_scores(job.scores.path, ids, **job.scores.model_dump(exclude={"path"}))
-    with findings.collecting():
-        _check_whole(inputs, findings)
+            read_scores(job.scores.path, ids, time_zone=time_zone, **job.scores.model_dump(exclude={"path"}))
+
+
+def _check_run(inputs: Inputs, store: Store, workers: Workers) -> Findings:
+    intake = read_inputs(inputs, store, workers)
+    night = plan_night(intake)
+    report, areas = carry_out(night, RunReport()), inputs.municipalities
+    findings = Findings(
+        warnings=[*report.problems, *report.changes, *areas.attrs.get("problems", ())],
+        notes=[*report.notes, *areas.attrs.get("notes", ())],
+    )
+    excluded = inputs.job.municipalities.exclude_stations
+    if unknown := sorted(set(excluded) - match_ids(excluded, intake.stations.index).keys()):
+        findings.warnings.append(f"exclude_stations lists ids that no station has: {', '.join(unknown)}")
+    planned = {writer.winter.year: writer.winter for writer in night.writers}
+    for winter in reversed(list(winters_in(intake, job_window(intake), night.closed))):
+        if winter.frozen:
+            findings.notes.append(f"{winter.name}: closed; its maps stay as they were published.")
+        elif winter.stored_dates:
+            _describe(planned.get(winter.year, winter), findings)
     return findings
 
 
-def _check_whole(inputs: Inputs, findings: Findings) -> None:
-    job, store = inputs.job, Store(inputs.job.store_folder, writable=False)
-    ingested, report = ingest(inputs, store, Threads(job.workers)), RunReport()
-    report.add_inputs(ingested)
-    findings.warnings += report.problems
-    findings.notes += inputs.municipalities.attrs.get("notes", [])
-    excluded = job.municipalities.exclude_stations
-    if unknown := sorted(set(excluded) - match_ids(excluded, ingested.stations.index).keys()):
-        findings.warnings.append(f"exclude_stations lists ids that no station has: {', '.join(unknown)}")
-    previous = None
-    for year in winters_of(inputs, store, job.first_day, job.last_day):
-        winter = Winter(year, inputs, store, ingested, previous)
-        if winter.complete_dates:
-            previous = winter.publication
-            _describe(winter, findings)
-    if previous is None:
-        raise nothing_to_publish(job.first_day, job.last_day)
-
-
 def _describe(winter: Winter, findings: Findings) -> None:
-    region, first, last = winter.publication.region, winter.complete_dates[0], winter.complete_dates[-1]
+    region, first, last = winter.publication.region, winter.stored_dates[0], winter.stored_dates[-1]
     stations, (rows, columns) = region.stations, region.grid.shape
     findings.notes.append(
         f"{winter.name}: {first} to {last}; {len(stations)} stations in {len(region.municipalities)} "
-        f"municipalities; {', '.join(layer.name for layer in winter.layers)}; "
+        f"municipalities; {', '.join(layer.name for layer in winter.job_layers)}; "
         f"{columns} by {rows} cells in {region.grid.crs.name}."
     )
     findings.notes += [note.en for note in winter.publication.presentation.notes]
+    findings.warnings += region.notes
     marked = {
         f"have no value on {last}": winter.assess([last])[last]["status"] == MISSING,
         "lie outside every municipality": stations["municipality"].isna() & bool(len(region.municipalities)),

@@ -1,9 +1,10 @@
 """A job's inputs, each read at most once and only when something needs it."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 import xarray as xr
@@ -14,6 +15,11 @@ from geohaz.ids import match_ids
 from geohaz.pipeline.digests import file_digest
 from geohaz.pipeline.job import Job
 from geohaz.products.marks import GENERATOR
+from geohaz.snowpack.features import require_runs
+from geohaz.snowpack.folder import Run
+from geohaz.snowpack.settings import ReadSettings
+from geohaz.snowpack.slopes import Selection, without_virtual_slopes
+from geohaz.time_zones import time_zone_at
 
 if TYPE_CHECKING:
     import geopandas as gpd
@@ -25,7 +31,7 @@ if TYPE_CHECKING:
 @dataclass
 class Inputs:
     job: Job
-    today: date
+    given_today: date | None = None
 
     def __post_init__(self) -> None:
         job = self.job
@@ -41,6 +47,37 @@ class Inputs:
             raise InputError(f"{job.out} is inside the folder of scores. Publish to a folder outside it.")
         if not (job.snowpack.path or job.swe.path or job.stations.path):
             raise InputError("Scores carry no positions. Give --stations FILE too.")
+
+    @cached_property
+    def today(self) -> date:
+        return self.given_today or datetime.now(ZoneInfo(self.time_zone)).date()
+
+    @cached_property
+    def time_zone(self) -> str:
+        """The job's, or that of its stations."""
+        if self.job.time_zone:
+            return self.job.time_zone
+        if self.stations is not None:
+            return time_zone_at(self.stations["lon"], self.stations["lat"]) or "UTC"
+        places = list(filter(None, self.snowpack_files.places.values()))
+        return time_zone_at([place.lon for place in places], [place.lat for place in places]) or "UTC"
+
+    @property
+    def reading(self) -> ReadSettings:
+        return replace(self.job.reading, time_zone=self.time_zone)
+
+    @cached_property
+    def snowpack_files(self) -> Selection:
+        section = self.job.snowpack
+        if not section.path:
+            return Selection({}, [], [], {})
+        ids = None if self.stations is None else self.stations.index
+        return without_virtual_slopes(require_runs(section.path.absolute(), ids, section.pattern))
+
+    @property
+    def runs(self) -> dict[str, list[Run]]:
+        """SNOWPACK's runs, by station."""
+        return self.snowpack_files.runs
 
     @cached_property
     def stations(self) -> pd.DataFrame | None:
@@ -94,7 +131,7 @@ class Inputs:
         from geohaz.inputs.swe.columns import Conventions
         from geohaz.inputs.swe.sites import read_sites
 
-        return read_sites(section.path, Conventions(section.units, section.dating))
+        return read_sites(section.path, Conventions(section.units, section.dating, self.job.time_zone))
 
     @cached_property
     def swe_records(self) -> xr.Dataset | None:
@@ -109,11 +146,10 @@ class Inputs:
         return network.sel(station=sorted(set(found.values())))
 
     @cached_property
-    def provenance(self) -> dict[str, object]:
+    def provenance(self) -> dict[str, Any]:
         """What every day's maps depend on beside their values and stations. It holds no absolute path."""
         job = self.job
         sections = {
-            "time_zone",
             "winter_start",
             "made_up",
             "snowpack",
@@ -135,5 +171,6 @@ class Inputs:
             },
             "model": self.models and self.models.fingerprint,
             "forecast_model": self.forecaster and self.forecaster.fingerprint,
-            "settings": settings | {"stale_after_days": job.monitoring.stale_after_days},
+            "settings": settings
+            | {"time_zone": self.time_zone, "stale_after_days": job.monitoring.stale_after_days},
         }

@@ -77,6 +77,7 @@ class Section(BaseModel):
 
 class Snowpack(Section):
     path: JobPath | None = None
+    pattern: Texts = ()
     cumsum_mass: bool | None = None
     precip_rates: bool | None = None
     avgsum_time_series: bool = True
@@ -86,18 +87,18 @@ class Snowpack(Section):
 
 class Scores(Section):
     path: JobPaths = ()
-    columns: dict[Literal["date", "station", "score"], str] = {}
+    columns: dict[Literal["date", "station", "score", "score_dry"], str] = {}
 
 
 class Model(Section):
     path: JobPath | None = None
-    matched_edges: bool = False
+    matched_edges: bool = True
 
 
 class SweRecords(Section):
     path: JobPath | None = None
     only: Texts = ()
-    units: Literal["in", "cm", "mm"] | None = None
+    units: Literal["in", "cm", "mm", "m", "ghcn"] | None = None
     dating: Literal["start", "end"] | None = None
 
 
@@ -186,7 +187,7 @@ class Monitoring(Section):
 class Job(Section):
     out: JobPath = Field(default=Path("outputs"), validate_default=True)
     store: JobPath | None = None
-    time_zone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Tokyo"
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
     winter_start: MonthDay = "10-01"
     first_day: Day | None = Field(default=None, alias="from")
     last_day: Day | None = Field(default=None, alias="to")
@@ -220,12 +221,20 @@ class Job(Section):
         return self.store or self.out / ".geohaz"
 
     @property
+    def paths(self) -> list[Path]:
+        """Every file and folder that the job names."""
+        named = [self.out, self.store, self.grid.elevation]
+        for _, section in self:
+            path = getattr(section, "path", None)
+            named += path if isinstance(path, tuple) else [path]
+        return list(filter(None, named))
+
+    @property
     def reading(self) -> ReadSettings:
-        offset_h = self.snowpack.utc_offset_hours
         return ReadSettings(
             **self.snowpack.model_dump(exclude={"path", "utc_offset_hours"}),
-            file_utc_offset_h=offset_h,
-            time_zone=None if offset_h is None else self.time_zone,
+            file_utc_offset_h=self.snowpack.utc_offset_hours,
+            time_zone=self.time_zone,
         )
 
     @property
@@ -233,9 +242,6 @@ class Job(Section):
         from geohaz.cube import Winters
 
         return Winters(*map(int, self.winter_start.split("-")))
-
-    def today(self) -> date:
-        return datetime.now(ZoneInfo(self.time_zone)).date()
 
     def read_stations(self) -> "pd.DataFrame | None":
         if not self.stations.path:

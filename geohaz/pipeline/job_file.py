@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from geohaz.errors import InputError
 from geohaz.files import read_text
 from geohaz.pipeline.job import Job
+from geohaz.pipeline.status import REFUSED, mark_status, without_folders
 
 SECTIONS_WITH_PATHS = (
     "snowpack",
@@ -27,20 +29,51 @@ SECTIONS_WITH_PATHS = (
 
 
 def load_job(path: Path | str | None = None, **overrides: object) -> Job:
-    """A job file, or only `overrides`: top-level keys, and a path for a section, as in `scores="a.csv"`.
+    """A job file, or only `overrides`: top-level keys, a section's path as in `scores="a.csv"`, or a
+    dictionary of some of a section's keys, which leaves its others as they are.
 
     Paths in the file are relative to it; those in `overrides` are relative to the working folder.
     """
     path = Path(path) if path else None
-    job = _validated(_read_job_file(path), path) if path else Job()
-    given = {key: value for key, value in overrides.items() if value not in (None, [], ())}
+    job = _validated(_in_sections(_read_toml(path), path.parent), path) if path else Job()
+    given = _in_sections(
+        {key: value for key, value in overrides.items() if value not in (None, [], ())}, Path()
+    )
     settings = job.model_dump()
     for key, other in (("scores", "model"), ("model", "scores")):
-        if key in given and other not in given:  # danger has one source
+        if given.get(key, {}).get("path") and other not in given:  # danger has one source
             del settings[other]
-    for key, value in given.items():
-        settings[key] = settings[key] | {"path": value} if key in SECTIONS_WITH_PATHS else value
-    return _validated(settings, None) if given else job
+    if "cell_m" in given.get("grid", ()):
+        settings["grid"]["cell_deg"] = None  # or it would overrule the size that was asked for
+    return _validated(_merged(settings, given), None) if given else job
+
+
+@contextmanager
+def showing_refusals(path: Path | None, out: Path | None) -> Iterator[None]:
+    """A job that cannot even be loaded still shows as refused in its output folder."""
+    try:
+        yield
+    except InputError as error:
+        with suppress(InputError, OSError):
+            folder = out or (_output_folder_of(path) if path else Job().out)
+            mark_status(folder, REFUSED, without_folders(str(error), [folder, path or folder]))
+        raise
+
+
+def _output_folder_of(path: Path) -> Path:
+    """Line by line, since the file as a whole has a mistake."""
+    for line in read_text(path).splitlines():
+        with suppress(tomllib.TOMLDecodeError, KeyError):
+            return _validated({"out": tomllib.loads(line)["out"]}, path).out
+    return _validated({}, path).out
+
+
+def _merged(settings: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(settings)
+    for key, value in changes.items():
+        is_section = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _merged(merged[key], value) if is_section else value
+    return merged
 
 
 def write_job_template(path: Path) -> None:
@@ -61,21 +94,24 @@ def _read_toml(path: Path) -> dict[str, Any]:
         ) from error
 
 
-def _read_job_file(path: Path) -> dict[str, Any]:
-    settings = _read_toml(path)
+def _in_sections(given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Short forms written out: `scores = "a.csv"` is that section's path, and `grid` may be a file."""
+    settings = {
+        key: value.model_dump() if isinstance(value, BaseModel) else value for key, value in given.items()
+    }
     for key in SECTIONS_WITH_PATHS:
-        if isinstance(settings.get(key), str | list):  # scores = "a.csv" is short for its section's path
+        if key in settings and not isinstance(settings[key], Mapping):
             settings[key] = {"path": settings[key]}
     grid = settings.get("grid")
-    if isinstance(grid, str):
+    if isinstance(grid, str | Path):
         grid = {"file": grid}
-    if isinstance(grid, dict) and "file" in grid:
-        grid_path = path.parent / str(grid.pop("file"))
+    if isinstance(grid, Mapping) and "file" in grid:
+        grid_path = folder / str(grid["file"])
         defined = _read_toml(grid_path)
         checked = _validated({"grid": defined.get("grid", defined)}, grid_path).grid
-        if checked.elevation:
-            grid.setdefault("elevation", checked.elevation.absolute())
-        settings["grid"] = checked.model_dump(exclude_unset=True) | grid
+        elevation = {"elevation": checked.elevation.absolute()} if checked.elevation else {}
+        own = {key: value for key, value in grid.items() if key != "file"}
+        settings["grid"] = checked.model_dump(exclude_unset=True) | elevation | own
     return settings
 
 

@@ -5,22 +5,40 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING
 
-from geohaz.cube import day_number
-from geohaz.pipeline.folders import Record, json_bytes, read_record, write_if_changed
-from geohaz.pipeline.ingest import Ingested
+from geohaz.errors import InputError
+from geohaz.pipeline.gaps import missing_reasons, newest_day_problems, stalls
+from geohaz.pipeline.inputs import Inputs
 from geohaz.pipeline.job import Job
-from geohaz.pipeline.status import HEALTHY, STATUS_FILE, TOO_FEW_STATIONS
+from geohaz.pipeline.publish.folders import json_bytes, write_if_changed
+from geohaz.pipeline.publish.front import Front
+from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.status import (
+    FAILED,
+    HEALTHY,
+    REFUSED,
+    STATUS_FILE,
+    TOO_FEW_STATIONS,
+    mark_status,
+    without_folders,
+)
 from geohaz.products.marks import GENERATOR, OUTPUT_FORMAT
+
+if TYPE_CHECKING:
+    from geohaz.pipeline.publish.changes import LevelChanges
 
 
 @dataclass
 class RunReport:
     written: list[date] = field(default_factory=list)  # in a dry run, the days that would be
     removed: list[date] = field(default_factory=list)
+    closed: list[str] = field(default_factory=list)  # winters
+    levels_changed: int = 0  # among those published before, by new settings
+    changes: list[str] = field(default_factory=list)  # the same in words, by winter
     newest_day: date | None = None
-    observed_day: date | None = None  # the newest that was no forecast when the inputs last changed
+    observed_day: date | None = None  # the newest with a value that is no forecast
     stations: int = 0
     stations_reporting: int = 0  # on the newest day
     reporting_by_layer: dict[str, int] = field(default_factory=dict)
@@ -29,6 +47,7 @@ class RunReport:
     notes: list[str] = field(default_factory=list)
     too_few_stations: bool = False
     bytes_read: dict[str, int] = field(default_factory=dict)
+    verification: dict[str, int] = field(default_factory=dict)
     timings_s: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -41,46 +60,44 @@ class RunReport:
         yield
         self.timings_s[stage] = round(time.perf_counter() - start_s, 3)
 
-    def add_inputs(self, ingested: Ingested) -> None:
-        self.bytes_read = dict(ingested.snowpack.bytes_read)
-        self.problems = [problem for problems in ingested.snowpack.problems.values() for problem in problems]
-        if ingested.unplaced:
+    def add_inputs(self, intake: Intake) -> None:
+        self.bytes_read, self.verification = dict(intake.bytes_read), intake.verification
+        self.problems = [problem for problems in intake.unreadable.values() for problem in problems]
+        self.problems += intake.problems
+        self.notes = list(intake.notes)
+        if intake.unplaced:
             self.problems.append(
-                f"These ids have no position and are left out: {', '.join(ingested.unplaced)}."
+                f"These ids have no position and are left out: {', '.join(sorted(intake.unplaced))}."
             )
 
-    def add_newest_day(self, job: Job, winter: Record, ingested: Ingested) -> None:
-        self.notes, newest = winter["notes"], winter["newest"]
-        if not newest:
+    def add_changes(self, changes: "LevelChanges") -> None:
+        if changes.is_wanted:
+            self.levels_changed += changes.counts.total()
+            (self.changes if changes.counts else self.notes).append(changes.message)
+
+    def add_newest_day(self, front: Front, intake: Intake) -> None:
+        self.notes += front.current["notes"]
+        self.problems += front.current.get("problems", ())
+        if not (newest := front.current["newest"]):
             return
-        self.newest_day = date.fromisoformat(newest["date"])
+        self.newest_day, self.observed_day = front.newest_day, front.observed_day
         self.stations, self.stations_reporting = newest["stations"], newest["reporting"]
         self.reporting_by_layer = newest["reporting_by_layer"]
-        self.too_few_stations = self.stations_reporting < job.monitoring.min_reporting_share * self.stations
-        enough = job.monitoring.min_reporting_share * self.stations
+        share = intake.inputs.job.monitoring.min_reporting_share
+        self.too_few_stations = self.stations_reporting < share * self.stations
         self.problems += [
-            f"{layer} has values at only {count} of {self.stations} stations on {self.newest_day}."
-            for layer, count in self.reporting_by_layer.items()
-            if count < enough <= self.stations_reporting
+            *newest_day_problems(newest, share),
+            *stalls(intake, date.fromisoformat(newest["date"])),
         ]
-        self.observed_day = self.newest_day
-        if ingested.changed_on is not None and ingested.changed_on < day_number(self.newest_day):
-            self.observed_day = self.newest_day - timedelta(day_number(self.newest_day) - ingested.changed_on)
-            self.problems.append(
-                f"No input has changed since {self.observed_day}, so {self.newest_day} rests on "
-                "old forecast weather."
-            )
-        for station, last_day in newest["last_reported"].items():
-            silence = f"no value since {last_day}" if last_day else "no value this winter"
-            absence = "" if station in ingested.supplied else "not in the inputs; "
-            self.missing[station] = " ".join(ingested.snowpack.problems.get(station, [absence + silence]))
+        self.missing = missing_reasons(newest, intake)
 
 
-def write_status(job: Job, report: RunReport, state: str, **extra: object) -> None:
+def write_status(inputs: Inputs, report: RunReport, **extra: object) -> None:
+    job = inputs.job
     status = {
         "format": OUTPUT_FORMAT,
         "generator": GENERATOR,
-        "state": state,
+        "state": "too_few_stations" if report.too_few_stations else "ok",
         "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "newest_day": report.newest_day,
         "observed_day": report.observed_day,
@@ -91,24 +108,31 @@ def write_status(job: Job, report: RunReport, state: str, **extra: object) -> No
             {"station": key, "reason": _public(job, reason)} for key, reason in report.missing.items()
         ],
         "problems": [_public(job, problem) for problem in report.problems],
-        "notes": report.notes,
+        "notes": [_public(job, note) for note in (*report.changes, *report.notes)],
         "days_written": len(report.written),
         "days_removed": len(report.removed),
+        "levels_changed": report.levels_changed,
+        "closed_winters": report.closed,
         "bytes_read": report.bytes_read,
-        "timings_s": report.timings_s,
-        "time_zone": job.time_zone,
+        "verification": report.verification,
+        "timings_s": report.timings_s | {"total": round(sum(report.timings_s.values()), 3)},
+        "time_zone": inputs.time_zone,
         "monitoring": job.monitoring.model_dump(),
     }
     write_if_changed(job.out / STATUS_FILE, json_bytes(status | extra))
 
 
-def mark_failed(job: Job, error: Exception) -> None:
-    """Keeps what the last good run said about the maps, which still stand."""
-    if status := read_record(job.out / STATUS_FILE):
-        cause = getattr(error, "strerror", None) or type(error).__name__
-        write_if_changed(job.out / STATUS_FILE, json_bytes(status | {"state": "failed", "error": cause}))
+def mark_stopped(job: Job, error: Exception) -> None:
+    if isinstance(error, InputError):
+        mark_status(job.out, REFUSED, _public(job, str(error)))
+    else:
+        mark_status(job.out, FAILED, getattr(error, "strerror", None) or type(error).__name__)
 
 
 def _public(job: Job, message: str) -> str:
-    """The output folder gets copied to web servers, so it names no path on this machine."""
-    return message.replace(f"{job.snowpack.path.absolute()}{os.sep}", "") if job.snowpack.path else message
+    """The output folder gets copied to web servers, so it names no folder on this machine."""
+    if os.sep not in message:
+        return message
+    if job.snowpack.path:
+        message = message.replace(f"{job.snowpack.path.absolute()}{os.sep}", "")
+    return without_folders(message, job.paths)

@@ -1,7 +1,6 @@
 """Reports and exports on request. They read a job's inputs and leave its published days alone."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import quote
 
-from geohaz.cube import winter_name
+from geohaz.cube import parse_winter
 from geohaz.errors import InputError
 from geohaz.files import replacing
 from geohaz.pipeline.job import Job
@@ -96,9 +95,7 @@ def _with_layers(publication: Publication, names: Sequence[str]) -> Publication:
 
 
 def _winter_span(job: Job, winter: str) -> tuple[date, date]:
-    year = int(winter[:4]) if re.match(r"(19|20|21)\d\d", winter) else None
-    if year is None or winter not in (str(year), winter_name(year)):
-        raise InputError(f"'{winter}' is not a winter. Write it like 2024-25.")
+    year = parse_winter(winter)
     return job.winters.first_day(year), job.winters.last_day(year)
 
 

@@ -9,11 +9,13 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 
 from geohaz.errors import InputError, LockedError
-from geohaz.pipeline.folders import day_folders
 from geohaz.pipeline.inputs import Inputs
 from geohaz.pipeline.job import Job
-from geohaz.pipeline.rebuild import rebuilt_store
-from geohaz.pipeline.store import DamagedStoreError, Store
+from geohaz.pipeline.publish.folders import day_folders
+from geohaz.pipeline.store.folder import Store
+from geohaz.pipeline.store.format1 import migrate
+from geohaz.pipeline.store.formats import DamagedStoreError
+from geohaz.pipeline.store.rebuild import rebuilt_store
 from geohaz.work import Threads, Workers
 
 Result = TypeVar("Result")
@@ -67,8 +69,13 @@ def with_store(inputs: Inputs, work: Callable[[Store], Result], *, writable: boo
     job = inputs.job
     store = Store(job.store_folder, writable=writable)
     try:
-        if not store.open() and any(day_folders(job.out)):
-            raise DamagedStoreError("store.json is missing")
+        match store.read_manifest():
+            case 1, saved:
+                migrate(store, saved)
+            case _, saved:
+                store.adopt(saved)
+            case None if any(day_folders(job.out)):
+                raise DamagedStoreError("store.json is missing")
         return work(store)
     except DamagedStoreError as error:
         log.warning("The store in %s is damaged (%s), so it is being rebuilt.", job.store_folder, error)

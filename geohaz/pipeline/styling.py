@@ -1,48 +1,75 @@
 """The job's choices, as the writers want them: which layers, in what colours, with what words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from geohaz.errors import InputError
+from geohaz.inputs.score_layouts import EDGE_COLUMNS
 from geohaz.pipeline.inputs import Inputs
 from geohaz.pipeline.job import Job
-from geohaz.pipeline.observations import SCORE
+from geohaz.pipeline.store.ledger import SCORE, SCORE_DRY, Ledger
 from geohaz.products.content import Presentation
-from geohaz.scheme import DANGER, DANGER_DRY, SNOW_LOAD, Layer, Scheme, Words, outlook_layer
+from geohaz.scheme import DANGER, DANGER_DRY, DECIMALS, SNOW_LOAD, Layer, Scheme, Words, outlook_layer
 from geohaz.spatial.region import RegionSettings
 
 OUTLOOK_PERCENTILES = (50, 90)
+GIVEN_VARIABLES = {DANGER.name: SCORE, DANGER_DRY.name: SCORE_DRY, SNOW_LOAD.name: "swe"}
 NO_DANGER_NOTE = Words(
     "There is no danger layer, because neither scores nor a wet-type model were given for this winter.",
     "この冬のスコアも湿雪用のモデルも指定されていないため、落雪危険度は表示していません。",
 )
 
 
-def layers_from(inputs: Inputs, variables: Collection[str]) -> tuple[Layer, ...]:
-    """The layers that a winter with these variables can have."""
-    job = inputs.job
-    modelled = inputs.models.layers if inputs.models and set(variables) - {SCORE} else ()
-    wanted = [
-        (DANGER, DANGER.name in modelled or SCORE in variables),
-        (SNOW_LOAD, "swe" in variables),
-        (DANGER_DRY, DANGER_DRY.name in modelled),
+def layers_from(
+    inputs: Inputs, variables: Collection[str], given_edges: Mapping[str, tuple[float, ...]] | None = None
+) -> tuple[Layer, ...]:
+    """The layers that a winter with these variables can have. `given_edges` came with its scores."""
+    has_features = not all(name.startswith(SCORE) for name in variables)
+    modelled = inputs.models.layers if inputs.models and has_features else ()
+    layers = [
+        styled(layer, inputs, (given_edges or {}).get(layer.name))
+        for layer in (DANGER, SNOW_LOAD, DANGER_DRY)
+        if layer.name in modelled or GIVEN_VARIABLES[layer.name] in variables
     ]
-    layers = [styled(layer, inputs) for layer, has_source in wanted if has_source]
     if inputs.forecaster and "swe" in variables:
-        scheme, leads = styled(SNOW_LOAD, inputs).scheme, sorted(set(job.outlook.leads))
+        scheme, leads = styled(SNOW_LOAD, inputs).scheme, sorted(set(inputs.job.outlook.leads))
         layers += [outlook_layer(lead, case, scheme) for lead in leads for case in OUTLOOK_PERCENTILES]
     return tuple(layers)
 
 
-def styled(layer: Layer, inputs: Inputs) -> Layer:
-    """The layer under the job's own scheme, or with the model's matched edges if the job asks for them."""
-    own = {str(name): scheme for name, scheme in inputs.job.schemes.items()}.get(layer.name)
+def edges_given_with(scores: Ledger) -> dict[str, tuple[float, ...]]:
+    """By layer. Where a winter's scores came from several models, the lowest edges hide no danger."""
+    given = {}
+    for layer in (DANGER, DANGER_DRY):
+        role = GIVEN_VARIABLES[layer.name]
+        if {role, *EDGE_COLUMNS[role]} <= set(scores.names):
+            values, *edges = (
+                scores.values[:, scores.names.index(name)] for name in (role, *EDGE_COLUMNS[role])
+            )
+            if (known := ~np.isnan(values)).any():
+                lowest = (
+                    np.nan_to_num(own[known], nan=usual).min()
+                    for own, usual in zip(edges, layer.scheme.edges, strict=True)
+                )
+                given[layer.name] = tuple(round(float(edge), DECIMALS) for edge in lowest)
+    return given
+
+
+def styled(layer: Layer, inputs: Inputs, given_edges: tuple[float, ...] | None = None) -> Layer:
+    """The layer under the job's own scheme, or else with the edges that fit the model behind its scores."""
+    if scheme := own_scheme(layer, inputs.job):
+        return replace(layer, scheme=scheme)
+    matched = inputs.job.model.matched_edges
+    edges = (inputs.models and inputs.models.edges(layer.name, matched=matched)) or (matched and given_edges)
+    return replace(layer, scheme=replace(layer.scheme, edges=edges)) if edges else layer
+
+
+def own_scheme(layer: Layer, job: Job) -> Scheme | None:
+    own = {str(name): scheme for name, scheme in job.schemes.items()}.get(layer.name)
     if own is None:
-        models = inputs.models.by_layer.items() if inputs.models and inputs.job.model.matched_edges else ()
-        edges = next((model.card.matched_edges for name, model in models if name == layer.name), None)
-        return replace(layer, scheme=replace(layer.scheme, edges=edges)) if edges else layer
+        return None
     if not layer.units and not 0 <= own.edges[0] <= own.edges[-1] < 1:
         raise InputError(f"edges under [schemes.{layer.name}] must lie from 0 to under 1, as scores do.")
     count, usual = len(own.edges) + 1, layer.scheme
@@ -51,7 +78,7 @@ def styled(layer: Layer, inputs: Inputs) -> Layer:
     english = own.labels or own.labels_ja or [label.en for label in plain]
     japanese = own.labels_ja or own.labels or [label.ja for label in plain]
     colours = own.colours or _spread(usual.colours, count)
-    return replace(layer, scheme=Scheme(own.edges, colours, tuple(map(Words, english, japanese))))
+    return Scheme(own.edges, colours, tuple(map(Words, english, japanese)))
 
 
 def _spread(colours: tuple[str, ...], count: int) -> tuple[str, ...]:
@@ -61,7 +88,7 @@ def _spread(colours: tuple[str, ...], count: int) -> tuple[str, ...]:
     return tuple(f"#{colour.round().astype('uint8').tobytes().hex()}" for colour in mixed)
 
 
-def presentation_of(job: Job, notes: tuple[Words, ...] = ()) -> Presentation:
+def presentation_of(job: Job, time_zone: str, notes: tuple[Words, ...] = ()) -> Presentation:
     site, usual = job.site, Presentation().title
     own_note = Words(site.note or site.note_ja or "", site.note_ja or site.note or "")
     return Presentation(
@@ -69,7 +96,7 @@ def presentation_of(job: Job, notes: tuple[Words, ...] = ()) -> Presentation:
         language=site.language,
         credits=site.credits,
         base_tiles=site.base_tiles,
-        time_zone=job.time_zone,
+        time_zone=time_zone,
         stale_after_days=job.monitoring.stale_after_days,
         simplify_m=job.municipalities.simplify_m,
         notes=(own_note, *notes) if own_note.en else notes,
@@ -77,10 +104,11 @@ def presentation_of(job: Job, notes: tuple[Words, ...] = ()) -> Presentation:
 
 
 def notes_on(inputs: Inputs, layers: Collection[Layer]) -> tuple[Words, ...]:
-    if not any(layer.name == DANGER.name for layer in layers):
-        return (NO_DANGER_NOTE,)
-    note = inputs.models and styled(DANGER, inputs).scheme == DANGER.scheme and inputs.models.colour_note
-    return (note,) if note else ()
+    notes = [] if any(layer.name == DANGER.name for layer in layers) else [NO_DANGER_NOTE]
+    for name in (layer.name for layer in layers if layer.name not in inputs.job.schemes):
+        if note := inputs.models and inputs.models.colour_note(name, matched=inputs.job.model.matched_edges):
+            notes.append(note)
+    return tuple(notes)
 
 
 def region_settings(job: Job) -> RegionSettings:

@@ -1,58 +1,101 @@
 """One winter of a job, worked out lazily: a run with nothing new stops at `key`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from geohaz.cube import EPOCH, STATION_COORDS, day_number, winter_name
-from geohaz.errors import InputError
-from geohaz.pipeline.assess import station_arrays
+from geohaz.cube import STATION_COORDS, date_of, day_number, winter_name
+from geohaz.pipeline.assess import Methods, station_arrays
 from geohaz.pipeline.digests import cube_digest, digest
-from geohaz.pipeline.ingest import Ingested
 from geohaz.pipeline.inputs import Inputs
-from geohaz.pipeline.observations import SCORE, Observations
-from geohaz.pipeline.store import Store
-from geohaz.pipeline.styling import layers_from, notes_on, presentation_of, region_settings
+from geohaz.pipeline.publish.edition import Edition, Terms
+from geohaz.pipeline.publish.published import PublishedWinter
+from geohaz.pipeline.publish.restore import published_edition
+from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS, Ledger
+from geohaz.pipeline.store.manifest import Selection, Summary
+from geohaz.pipeline.store.standing import Standing, standing_values
+from geohaz.pipeline.styling import edges_given_with, layers_from, notes_on, presentation_of, region_settings
 from geohaz.products.content import Arrays, Publication
-from geohaz.scheme import Layer, Words
-from geohaz.spatial.region import build_region, within_reach
+from geohaz.scheme import DANGER, Layer, Words
+from geohaz.spatial.region import within_reach
 
-# A complete day of any source has a value in one of these.
-DAY_MARKERS = ("series_step_h", "profile_step_h", SCORE, "swe")
+SOURCES_OF_SECTION = {"snowpack": (SERIES, PROFILES), "scores": (SCORES,), "swe": (SWE_RECORDS,)}
+HISTORY_VARIABLES = {"swe", "snow_depth", "air_temp", "snowfall", "rain"}
 
 
 @dataclass
 class Winter:
+    """A `frozen` winter keeps the edition and the days that were published. An open one follows the job."""
+
     year: int
-    inputs: Inputs
-    store: Store
-    ingested: Ingested
-    previous: Publication | None = None  # of another winter, whose region may serve again
+    intake: Intake
+    frozen: bool = False
+    previous: Edition | None = None  # of another open winter, whose region may serve again
 
     @property
     def name(self) -> str:
         return winter_name(self.year)
 
     @property
-    def made_up(self) -> bool:
-        return self.inputs.job.made_up or any(self.store.manifest.made_up.values())
+    def inputs(self) -> Inputs:
+        return self.intake.inputs
+
+    @cached_property
+    def published(self) -> PublishedWinter:
+        return self.intake.published.get(self.year) or PublishedWinter(self.year, self.inputs.job.out, {})
+
+    @cached_property
+    def forgotten(self) -> list[Selection]:
+        """What `geohaz forget` has taken from the store, and may still be on this winter's maps."""
+        days = [day_number(day) for day in self.published.days]
+        selections = self.intake.store.manifest.forgotten
+        return [one for one in selections if days and one.first_day <= days[-1] and days[0] <= one.last_day]
+
+    @cached_property
+    def summaries(self) -> dict[str, Summary]:
+        """Of the stored sources that this winter is mapped from."""
+        provenance = self.published.newest_record if self.frozen else self.inputs.provenance
+        sections = provenance.get("inputs", {}).get("sources", SOURCES_OF_SECTION)
+        stored = self.intake.store.summaries.get(self.year, {})
+        return {name: stored[name] for one in sections for name in SOURCES_OF_SECTION[one] if name in stored}
 
     @property
-    def _files_made_up(self) -> bool:
-        """What lets a made-up model use the files. The job's word is not enough."""
-        return self.store.manifest.made_up.get("snowpack", False)
+    def made_up(self) -> bool:
+        return self.inputs.job.made_up or any(summary.made_up for summary in self.summaries.values())
+
+    @cached_property
+    def job_layers(self) -> tuple[Layer, ...]:
+        return layers_from(self.inputs, self._variables)
+
+    @property
+    def _variables(self) -> set[str]:
+        return {name for summary in self.summaries.values() for name in summary.names}
+
+    @cached_property
+    def stored_dates(self) -> list[date]:
+        """From the first day on which some station has a value to the last."""
+        ends = [day for summary in self.summaries.values() for day in summary.span]
+        return (
+            list(map(date_of, range(min(ends), max(ends) + 1)))
+            if ends and (self.frozen or self.job_layers)
+            else []
+        )
 
     @cached_property
     def key(self) -> str:
-        """Changes whenever anything that the winter's maps rest on may have."""
-        manifest = self.store.manifest
-        ingested = self.ingested.stations.index.tolist(), sorted(self.ingested.supplied)
-        stored = manifest.winters[str(self.year)], manifest.places
-        return digest(self.inputs.provenance, self.made_up, ingested, stored, self._history_key)
+        """Changes whenever anything that an open winter's maps rest on may have."""
+        intake, summaries = self.intake, self.summaries.values()
+        stations = intake.stations.index.tolist(), sorted(intake.supplied), intake.store.manifest.places
+        too_old = intake.today - self.inputs.job.monitoring.stale_after_days
+        stored = [(one.digest, [day < too_old for day in one.forecasts_made]) for one in summaries]
+        return digest(self.inputs.provenance, self.made_up, stations, stored, self._history_key)
 
     @cached_property
     def _history_key(self) -> object:
@@ -62,133 +105,125 @@ class Winter:
             return cube_digest(
                 network.sel(date=slice(None, str(self.inputs.job.winters.last_day(self.year))))
             )
-        return [self.store.manifest.winters[str(year)] for year in self.store.winters if year < self.year]
+        return [summary.digest for year, summary in self._series_by_winter.items() if year < self.year]
+
+    @property
+    def _series_by_winter(self) -> dict[int, Summary]:
+        stored = self.intake.store.summaries.items()
+        return {
+            year: sources[SERIES] for year, sources in stored if SERIES in sources and sources[SERIES].span
+        }
 
     @cached_property
-    def observations(self) -> Observations:
-        return self.store.load(self.year)
+    def edition(self) -> Edition:
+        inputs = self.inputs
+        if self.frozen:
+            return published_edition(self.published, inputs)
+        scores = self.intake.store.load(self.year, SCORES) if SCORES in self.summaries else Ledger()
+        layers = layers_from(inputs, self._variables, edges_given_with(scores))
+        reason_words: tuple[Words, ...] = ()
+        methods: tuple[str, ...] = ()
+        if inputs.models and DANGER.name in inputs.models.layers and self._has_features:
+            from geohaz.model.scoring import reason_words as words_of
 
-    @cached_property
-    def variables(self) -> list[str]:
-        """The stored variables whose source the job still names."""
-        job = self.inputs.job
-        sources = {SCORE: job.scores.path, "swe": job.snowpack.path or job.swe.path}
-        return [name for name in self.observations.names if sources.get(name, job.snowpack.path)]
+            reason_words = words_of(inputs.models)
+        if inputs.forecaster and "swe" in self._variables:
+            from geohaz.forecast.training import METHODS
 
-    @cached_property
-    def layers(self) -> tuple[Layer, ...]:
-        return layers_from(self.inputs, self.variables)
+            methods = ("", *METHODS)
+        presentation = presentation_of(inputs.job, inputs.time_zone, notes_on(inputs, layers))
+        settings, stations = region_settings(inputs.job), self._job_stations()
+        terms = Terms(layers, presentation, self.made_up, reason_words, methods, settings, inputs.provenance)
+        same = self.previous if self.previous and self.previous.stations.equals(stations) else None
+        return Edition(
+            terms, stations, inputs.municipalities, other_region=same.publication.region if same else None
+        )
 
-    @cached_property
-    def stations(self) -> pd.DataFrame:
+    @property
+    def edition_digest(self) -> str | None:
+        return self.published.edition if self.frozen else self.edition.digest
+
+    @property
+    def publication(self) -> Publication:
+        return self.edition.publication
+
+    def _job_stations(self) -> pd.DataFrame:
         """The job's stations, and those that reported this winter but have since lost their position."""
-        current, places = self.ingested.stations, self.store.manifest.places
-        reported = np.array(self.observations.stations)[self._complete.any(axis=0)].tolist()
-        retired = sorted((set(reported) & places.keys()) - set(current.index))
+        current, places = self.intake.stations, self.intake.store.manifest.places
+        ledgers = [self.intake.store.load(self.year, source) for source in self.summaries]
+        reported = {str(name) for one in ledgers for name in np.array(one.stations)[one.held.any(axis=0)]}
+        retired = sorted((reported & places.keys()) - set(current.index))
         if retired:
             rows = pd.DataFrame([places[station] for station in retired], retired, STATION_COORDS)
             current = pd.concat([current, rows.astype(current.dtypes)]).sort_index().rename_axis("station")
         # A national table may serve one prefecture: far stations without data are no part of the job.
         job = self.inputs.job
         near = within_reach(current, self.inputs.municipalities, 1000 * job.grid.reach_km)
-        in_inputs = current.index.isin([*self.ingested.supplied, *retired]) & (not job.municipalities.only)
+        in_inputs = current.index.isin([*self.intake.supplied, *retired]) & (not job.municipalities.only)
         return current[near | in_inputs] if near.any() else current
 
     @cached_property
-    def _complete(self) -> np.ndarray:
-        return self.observations.known(set(DAY_MARKERS) & set(self.variables))
-
-    @cached_property
-    def complete_dates(self) -> list[date]:
-        """From the first day on which some station is complete to the last."""
-        days = self.observations.days[self._complete.any(axis=1)].tolist()
-        return (
-            [EPOCH + timedelta(day) for day in range(days[0], days[-1] + 1)] if days and self.layers else []
+    def standing(self) -> Standing:
+        """Over the stored days and those that are on show."""
+        dates = [
+            *self.stored_dates,
+            *(() if self.forgotten else (*self.published.days, *self.published.day_records)),
+        ]
+        return self._standing(
+            self.year, self.summaries, range(day_number(min(dates)), day_number(max(dates)) + 1)
         )
 
-    @cached_property
-    def cube(self) -> xr.Dataset:
-        return self.observations.cube(self.stations, self.variables, made_up=self._files_made_up)
-
-    @cached_property
-    def publication(self) -> Publication:
-        inputs = self.inputs
-        if self.previous and self.previous.region.stations[list(STATION_COORDS)].equals(self.stations):
-            region = self.previous.region
-        else:
-            region = build_region(self.stations, inputs.municipalities, region_settings(inputs.job))
-        reason_words: tuple[Words, ...] = ()
-        methods: tuple[str, ...] = ()
-        if inputs.models:
-            from geohaz.model.scoring import reason_words as words_of
-
-            reason_words = words_of(inputs.models)
-        if inputs.forecaster and "swe" in self.variables:
-            from geohaz.forecast.training import METHODS
-
-            methods = ("", *METHODS)
-        presentation = presentation_of(inputs.job, notes_on(inputs, self.layers))
-        return Publication(region, self.layers, presentation, self.made_up, reason_words, methods)
-
-    @cached_property
-    def publication_digest(self) -> str:
-        places = self.stations.reset_index().to_numpy().tolist()
-        return digest(self.inputs.provenance, self.made_up, places, [layer.name for layer in self.layers])
+    def _standing(self, year: int, sources: Mapping[str, Summary], days: range) -> Standing:
+        ledgers = {source: self.intake.store.load(year, source) for source in sources}
+        stale_after_days = self.edition.terms.presentation.stale_after_days
+        return standing_values(ledgers, days, self.edition.stations, self.intake.today, stale_after_days)
 
     @cached_property
     def input_digests(self) -> dict[date, str]:
-        """Each day's covers the days before it too, since models and forecasts look back."""
-        running = digest(
-            self.publication_digest, self._history_key, self.observations.names, self.observations.stations
+        digests = self.standing.day_digests(digest(self.edition_digest, self._history_key))
+        return dict(zip(map(date_of, self.standing.days), digests, strict=True))
+
+    def release(self) -> None:
+        """Lets go of the stored values, so that a run over many winters holds one at a time."""
+        vars(self).pop("standing", None)
+
+    @property
+    def _has_features(self) -> bool:
+        return SERIES in self.summaries or PROFILES in self.summaries
+
+    @cached_property
+    def methods(self) -> Methods:
+        """A frozen winter's colours were set for its own models, so it is never given another's values."""
+        inputs, provenance = self.inputs, self.edition.terms.provenance
+        is_same = {key: provenance[key] == inputs.provenance[key] for key in ("model", "forecast_model")}
+        return Methods(
+            models=inputs.models if is_same["model"] and self._has_features else None,
+            forecaster=inputs.forecaster if is_same["forecast_model"] else None,
+            leads=provenance["settings"]["outlook"]["leads"],
+            history=self._history,
+            workers=inputs.job.workers,
         )
-        digests = {}
-        for day, values in zip(self.observations.days.tolist(), self.observations.values, strict=True):
-            running = digests[EPOCH + timedelta(day)] = digest(running, day, arrays={"values": values})
-        return digests
 
     def assess(self, dates: list[date]) -> dict[date, Arrays]:
         """The station arrays of these days, which must be in order."""
         if not dates:
             return {}
-        columns = np.array([day_number(day) for day in dates]) - self.observations.first_day
-        arrays = station_arrays(self.inputs, self.publication, self.cube, columns, self._history)
+        columns = np.array([day_number(day) for day in dates]) - self.standing.days.start
+        arrays = station_arrays(self.publication, self.standing, columns, self.methods)
         return {day: {name: values[row] for name, values in arrays.items()} for row, day in enumerate(dates)}
 
     def _history(self) -> xr.Dataset:
         """Everything known of the stations' snow, for the forecaster."""
-        if self.inputs.swe_network is not None:
-            history = self.inputs.swe_network
-        else:
-            winters = []
-            for year in (year for year in self.store.winters if year <= self.year):
-                observations = self.observations if year == self.year else self.store.load(year)
-                names = sorted(
-                    {"swe", "snow_depth", "air_temp", "snowfall", "rain"} & set(observations.names)
-                )
-                winters.append(
-                    observations.cube(self.stations, names, made_up=self._files_made_up).copy(deep=True)
-                )
+        cube, history = self.standing.cube, self.inputs.swe_network
+        if history is None:
+            earlier = (
+                self._standing(year, {SERIES: one}, range(one.span[0], one.span[1] + 1)).cube
+                for year, one in self._series_by_winter.items()
+                if year < self.year
+            )
+            winters = [
+                one[sorted(HISTORY_VARIABLES & set(one))].copy(deep=True) for one in chain(earlier, [cube])
+            ]
             history = xr.concat(winters, "date", coords="minimal", compat="override", join="override")
-        dates = history.indexes["date"].union(self.cube.indexes["date"])
+        dates = history.indexes["date"].union(cube.indexes["date"])
         return history.reindex(date=pd.date_range(dates[0], dates[-1]))
-
-
-def winters_of(inputs: Inputs, store: Store, first: date | None, last: date | None) -> list[int]:
-    """The stored winters that reach into this range."""
-    winters = inputs.job.winters
-    years = [
-        year
-        for year in store.winters
-        if (first or date.min) <= winters.last_day(year) and winters.first_day(year) <= (last or date.max)
-    ]
-    if not years:
-        raise nothing_to_publish(first, last)
-    return years
-
-
-def nothing_to_publish(first: date | None, last: date | None) -> InputError:
-    within = f" from {first or 'the start'} to {last or 'the end'}" if first or last else ""
-    return InputError(
-        f"There is no day to map{within}. A day needs scores, or 80 % of its rows in a .met or .smet that "
-        "has SWE, or a model to score it. Check the dates and the inputs."
-    )

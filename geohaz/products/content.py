@@ -192,8 +192,9 @@ def map_day(publication: Publication, day: date, stations: Mapping[str, NDArray[
             f"{name}_green_withheld": summary.green_withheld,
         }
         for flag in flags_in(stations, [layer]):
-            reached = cells_reached(region, layer, stations[flag.name])
-            resting = resting_on(region, layer, summary, stations[flag.name], reached)
+            sources = flag.sources(stations)
+            reached = cells_reached(region, layer, sources)
+            resting = resting_on(region, layer, summary, sources, reached)
             cells[flag.name] = reached & flag.qualifies(cells[f"{name}_level"])
             areas[flag.name] = resting & flag.qualifies(areas[f"{name}_level"])
     counts = [areas[f"{layer.name}_stations_reporting"] for layer in main_layers(publication.layers)]

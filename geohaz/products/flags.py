@@ -1,13 +1,22 @@
 """Flags: caveats that lie over a layer's level, and how every writer shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from geohaz.cube import WET
 from geohaz.scheme import DANGER, GREEN, NO_DATA, SNOW_LOAD, Layer, Words
+
+HEAVY_DRY_SNOW_KG_M2 = 100
+
+
+def has_heavy_dry_snow(stations: Mapping[str, NDArray[Any]]) -> NDArray[np.bool_]:
+    """Snow that is not known to be wet may be dry."""
+    is_heavy = stations.get(SNOW_LOAD.name, 0) >= HEAVY_DRY_SNOW_KG_M2
+    return np.asarray(is_heavy & (stations["snow_state"] != WET))
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Flag:
     only_level: int | None = None
     needs_layer: str | None = None  # without this layer, no station can have it
     needs_model: bool = False
+    condition: Callable[[Mapping[str, NDArray[Any]]], NDArray[np.bool_]] | None = None
 
     @property
     def raster_name(self) -> str:
@@ -35,6 +45,13 @@ class Flag:
 
     def has_raster(self, layers: Sequence[Layer]) -> bool:
         return {self.layer, self.needs_layer or self.layer} <= {layer.name for layer in layers}
+
+    def sources(self, stations: Mapping[str, NDArray[Any]]) -> NDArray[np.bool_]:
+        """The stations that pass it on. One without a level does too, since an estimate stands in for it."""
+        if self.condition is None:
+            return stations[self.name]
+        is_silent = stations[f"{self.layer}_level"] == NO_DATA
+        return np.asarray(stations[self.name] | (is_silent & self.condition(stations)))
 
     def qualifies(self, levels: NDArray[Any]) -> NDArray[np.bool_]:
         """Where these levels can carry the flag."""
@@ -58,6 +75,7 @@ DRY_SNOW = Flag(
     hatch="...",
     only_level=GREEN,
     needs_layer=SNOW_LOAD.name,
+    condition=has_heavy_dry_snow,
 )
 SPRING_MELT = Flag(
     name="spring_melt",

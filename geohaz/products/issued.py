@@ -5,8 +5,8 @@ Rows are taken from the published files themselves, so the record holds even for
 
 import logging
 import shutil
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pandas as pd
@@ -15,10 +15,14 @@ import pyarrow.compute
 import pyarrow.csv
 
 from geohaz.files import replacing
+from geohaz.products.spreadsheet import as_text
 
 KEYS = ["date", "code", "layer"]
 SHOWN = ["level", "basis", "forecast"]
 COLUMNS = ["issued_at", "date", "code", "name", "layer", "level", "basis", "forecast", "revision", "made_up"]
+READ_COLUMNS = [*(name for name in COLUMNS if name != "revision"), "forecast_made"]
+FORGOTTEN = ("forgotten", "0", "forgotten", "False", "0", "False")  # the columns from layer on
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +31,11 @@ def published_levels(day_folder: Path) -> pa.Table:
     """A row of text for each municipality and layer in a published day; none without boundaries."""
     path = day_folder / "municipalities.csv"
     if not path.exists():
-        return pa.table({name: pa.array([], pa.string()) for name in COLUMNS if name != "revision"})
+        return pa.table({name: pa.array([], pa.string()) for name in READ_COLUMNS})
     table = _read_text_table(path)
-    issued_at = datetime.fromtimestamp(path.stat().st_mtime, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    issued_at = datetime.fromtimestamp(path.stat().st_mtime, UTC).strftime(TIME_FORMAT)
     layers = [name.removesuffix("_level") for name in table.column_names if name.endswith("_level")]
+    has_made = "forecast_made" in table.column_names
     return pa.concat_tables(
         pa.table(
             {
@@ -39,6 +44,7 @@ def published_levels(day_folder: Path) -> pa.Table:
                 "layer": pa.repeat(layer, len(table)),
                 **{name: table[f"{layer}_{name}"] for name in ("level", "basis")},
                 **{name: table[name] for name in ("forecast", "made_up")},
+                "forecast_made": table["forecast_made"] if has_made else pa.repeat("", len(table)),
             }
         )
         for layer in layers
@@ -57,6 +63,16 @@ def record_issued(path: Path, day_folders: Sequence[Path]) -> None:
         shown = _revisions(shown, earlier) if len(earlier) else shown
     if len(shown):
         _append(path, shown.select(COLUMNS))
+
+
+def record_forgotten(path: Path, station_days: Sequence[tuple[date, str]], names: Mapping[str, str]) -> None:
+    """Appends a row for each, with the station's id and name in place of a municipality's."""
+    issued_at = datetime.now(UTC).strftime(TIME_FORMAT)
+    rows = [
+        (issued_at, str(day), as_text(station), as_text(names.get(station, station)), *FORGOTTEN)
+        for day, station in station_days
+    ]
+    _append(path, pa.table(list(zip(*rows, strict=True)), names=COLUMNS))
 
 
 def _revisions(shown: pa.Table, earlier: pa.Table) -> pa.Table:

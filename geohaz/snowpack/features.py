@@ -1,7 +1,6 @@
 """A folder of SNOWPACK output as a cube of daily features."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from geohaz.snowpack.catalogue import attributes, in_catalogue_order
 from geohaz.snowpack.folder import Run, find_runs
 from geohaz.snowpack.header import Place, first_step_h, read_header
 from geohaz.snowpack.origin import is_made_up
-from geohaz.snowpack.run_warnings import WHOLE_DAY_RULE, listed, station_warnings
+from geohaz.snowpack.run_warnings import WHOLE_DAY_RULE, grouped_warnings
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.slopes import without_virtual_slopes
 from geohaz.snowpack.state import StationFiles, StationReading
@@ -60,26 +59,14 @@ def read_features(
         log.warning("Left out: %s", problem)
     if only is None and not any(file.span for state in states.values() for file in state.files.values()):
         raise InputError(f"No station in {folder} has a whole day. {WHOLE_DAY_RULE} Run SNOWPACK for longer.")
-    _log_warnings(selection.notes, readings, settings)
+    of_stations = ((reading.station, state) for reading in readings for state in reading.states.values())
+    for warning in (*selection.notes, *grouped_warnings(of_stations, settings)):
+        log.warning("%s", warning)
     places = {
         reading.station: next((state.place for state in reading.states.values()), None)
         for reading in readings
     }
     return _cube(readings, place_table(places, folder), made_up=made_up)
-
-
-def _log_warnings(notes: Sequence[str], readings: Sequence[StationReading], settings: ReadSettings) -> None:
-    """Stations with the same warning share a line, so that hundreds of them cannot hide another."""
-    for note in notes:
-        log.warning("%s", note)
-    alike: dict[str, dict[str, str]] = defaultdict(dict)
-    for reading in readings:
-        for state in reading.states.values():
-            for warning in station_warnings(reading.station, state, settings):
-                alike[warning.partition(f"{reading.station}: ")[2]][reading.station] = warning
-    for by_station in alike.values():
-        first, *others = by_station
-        log.warning("%s%s", by_station[first], f" The same holds for {listed(others)}." if others else "")
 
 
 def require_runs(

@@ -22,12 +22,20 @@ from geohaz.snowpack.rows import Position, profile_rows, series_columns, series_
 from geohaz.snowpack.scanner import OFFSET, ROW_LINE, TIME_S, Floats, Integers
 from geohaz.snowpack.series import series_days
 from geohaz.snowpack.settings import ReadSettings
-from geohaz.snowpack.state import EVIDENCE_SIZE, FROM_THE_START, MARK_DAY, MARK_SIZE, NO_MARKS, DailyValues
+from geohaz.snowpack.state import (
+    EVIDENCE_SIZE,
+    FROM_THE_START,
+    MARK_DAY,
+    MARK_OFFSET,
+    MARK_SIZE,
+    NO_MARKS,
+    DailyValues,
+)
 from geohaz.snowpack.sunlight import sunlight_evidence
 from geohaz.snowpack.switches import decide, switch_evidence
 from geohaz.snowpack.units import convert
 
-MARK_OFFSET, MARK_LINE, MARK_ROWS_DIGEST, MARK_BYTES_HASH, MARK_EVIDENCE = range(1, 6)
+MARK_LINE, MARK_ROWS_DIGEST, MARK_BYTES_HASH, MARK_EVIDENCE = range(2, 6)
 EVIDENCE_TYPE = "<i4"  # two sums share each of a mark's last columns, which keeps the saved marks small
 CONTEXT_ROWS = 2
 # Restarts reach back a few days, so recent days each have a mark and older ones share one.

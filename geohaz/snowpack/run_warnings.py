@@ -1,6 +1,7 @@
 """What is doubtful about a run that could be read. Its saved state is enough, so no file is opened."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from geohaz.snowpack.clock import map_zone, standard_offset_h
 from geohaz.snowpack.settings import ReadSettings
@@ -16,6 +17,19 @@ def station_warnings(station: str, state: RunState, settings: ReadSettings) -> l
     """Each is a whole message that names the station."""
     found = (_without_whole_day(state), _on_another_clock(state, settings))
     return [f"Station {station}: {warning}" for warning in found if warning]
+
+
+def grouped_warnings(runs: Iterable[tuple[str, RunState]], settings: ReadSettings) -> list[str]:
+    """Stations with the same warning share a line, so that hundreds of them cannot hide another."""
+    alike: dict[str, dict[str, str]] = defaultdict(dict)
+    for station, state in runs:
+        for warning in station_warnings(station, state, settings):
+            alike[warning.partition(f"{station}: ")[2]][station] = warning
+    return [
+        by_station[first] + (f" The same holds for {listed(others)}." if others else "")
+        for by_station in alike.values()
+        for first, *others in [by_station]
+    ]
 
 
 def listed(names: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from geohaz.snowpack.folder import Run
 from geohaz.snowpack.header import Place
 
 FROM_THE_START = -(10**9)
-MARK_DAY, MARK_SIZE = 0, 10  # `resume` knows a mark's other columns
+MARK_DAY, MARK_OFFSET, MARK_SIZE = 0, 1, 10  # `resume` knows a mark's other columns
 NO_MARKS = np.empty((0, MARK_SIZE), dtype="int64")
 EVIDENCE_SIZE = 10  # of a series: the sums of `switches`, then those of `sunlight`
 MIN_SHARE_OF_STEPS = 0.8  # of a complete day

@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
-
 from geohaz.pipeline.observations import Observations
+
 from geohaz.pipeline.store import Store
 from tests.island import DATA_FILES, DAYS, STATIONS, Island, contents, day, offset_of
 

@@ -1,7 +1,7 @@
 """Putting whole folders in place, and leaving other people's files alone.
 
 Each folder that geohaz writes lists its own files in `provenance.json`. Nothing else there is ever
-deleted or overwritten.
+deleted or overwritten, and neither is a style that a user has edited.
 """
 
 import hashlib
@@ -17,12 +17,14 @@ import orjson
 
 from geohaz.errors import InputError
 from geohaz.files import replacing
-from geohaz.pipeline.store import check_format
+from geohaz.pipeline.store.formats import check_format
 from geohaz.products.marks import GENERATOR, OUTPUT_FORMAT
+from geohaz.snowpack.folder import signature
 
 RECORD = "provenance.json"
 STAGING = ".geohaz-staging"
 REMOVED = "removed-"
+STYLE, STYLE_START, STYLE_END = ".qml", b"<!DOCTYPE qgis", b"</qgis>"
 
 Record = dict[str, Any]
 
@@ -48,15 +50,26 @@ def read_record(path: Path) -> Record | None:
     return dict(record) if is_ours else None
 
 
-def whole_record(folder: Path) -> Record | None:
-    """The folder's record, if every file that it lists is there at its full size."""
-    record = read_record(folder / RECORD)
-    with suppress(OSError):
-        if record and all(
-            (folder / name).stat().st_size == file["size"] for name, file in record["files"].items()
-        ):
-            return record
-    return None
+def is_whole(folder: Path, record: Record) -> bool:
+    return not damaged_names(folder, record)
+
+
+def damaged_names(folder: Path, record: Record) -> list[str]:
+    """The files that the record lists and that are not there at their full size."""
+    return [
+        name
+        for name, file in record["files"].items()
+        if signature(folder / name)[:1] != (file["size"],) and not is_users_style(folder / name, file)
+    ]
+
+
+def is_users_style(path: Path, file: Mapping[str, object]) -> bool:
+    """A QGIS style that is neither the file that geohaz wrote nor a piece of it."""
+    if path.suffix != STYLE or not path.is_file():
+        return False
+    content = path.read_bytes()
+    is_cut_short = STYLE_START.startswith(content[: len(STYLE_START)]) and STYLE_END not in content
+    return path.is_symlink() or not (is_cut_short or checksum(content) == file)
 
 
 def day_folders(out: Path) -> Iterator[tuple[date, Path]]:
@@ -71,23 +84,38 @@ def day_folders(out: Path) -> Iterator[tuple[date, Path]]:
 def own_names(folder: Path) -> list[str]:
     """The record comes last, so that a removal that is cut short can be finished."""
     record = read_record(folder / RECORD)
-    return [*(Path(name).name for name in record["files"]), RECORD] if record else []
+    files = {Path(name).name: file for name, file in record["files"].items()} if record else {}
+    return [name for name, file in files.items() if not is_users_style(folder / name, file)] + [
+        RECORD
+    ] * bool(record)
 
 
 def refuse_to_overwrite(folder: Path, names: Iterable[str], own: Iterable[str]) -> None:
+    """A user's style is no clash: it stays in place of ours."""
+    if folder.is_symlink() and not folder.exists():
+        raise InputError(
+            f"{folder} is a link to {folder.readlink()}, which is not there. Restore it, or remove the link."
+        )
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and geohaz needs that name for a folder. Move it away.")
     for name in sorted(set(names) - set(own)):
-        if (folder / name).exists():
+        if not name.endswith(STYLE) and (folder / name).exists():
             raise InputError(
                 f"{folder / name} was not written by geohaz, which needs that name. "
                 "Move it away, or publish to another folder."
             )
 
 
-def write_record(folder: Path, sizes: Mapping[str, int | None], content: Record | None = None) -> None:
-    """A size of None claims a name before its file is written."""
-    files = {name: {"size": size} for name, size in sorted(sizes.items())}
-    own = {"format": OUTPUT_FORMAT, "generator": GENERATOR, "files": files}
-    write_if_changed(folder / RECORD, json_bytes((content or {}) | own))
+def write_record(folder: Path, files: Mapping[str, object], content: Record | None = None) -> None:
+    own = {"format": OUTPUT_FORMAT, "generator": GENERATOR, "files": dict(sorted(files.items()))}
+    write_if_changed(folder / RECORD, json_bytes(own | (content or {}) | {"files": own["files"]}))
+
+
+def claim(folder: Path, names: Iterable[str], record: Record) -> None:
+    """Makes these names ours before their files are written. The record then counts as unfinished."""
+    write_record(
+        folder, {name: {"size": None} for name in names} | record.get("files", {}), record | {"key": ""}
+    )
 
 
 def write_if_changed(path: Path, content: bytes) -> None:
@@ -108,19 +136,44 @@ def stage(out: Path, files: Mapping[str, bytes]) -> Path:
 def swap_in(out: Path, staged: Path, target: Path) -> None:
     """`target` is `out/latest` or in `out/days`. It is absent between two renames, and never mixed."""
     target.parent.mkdir(exist_ok=True)
-    if not target.exists():
-        staged.rename(target)
-        return
     refuse_to_overwrite(target, (path.name for path in staged.iterdir()), own_names(target))
-    aside = _set_aside(out, target, target.name)
-    try:
+    if _is_linked(target):
+        _replace_files(staged, target)
+    elif not target.exists():
         staged.rename(target)
-    finally:
-        _settle(out, aside)
+    else:
+        aside = _set_aside(out, target, target.name)
+        try:
+            staged.rename(target)
+        finally:
+            _settle(out, aside)
 
 
-def remove_day(out: Path, folder: Path) -> None:
-    _settle(out, _set_aside(out, folder, REMOVED + folder.name))
+def remove_folder(out: Path, folder: Path) -> None:
+    """Removes our files from `latest` or a day, and the folder too if nothing else is in it."""
+    if not _is_linked(folder):
+        _settle(out, _set_aside(out, folder, REMOVED + folder.name))
+        return
+    for name in own_names(folder):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _is_linked(folder: Path) -> bool:
+    return folder.is_symlink() or (folder.name != "latest" and folder.parent.is_symlink())
+
+
+def _replace_files(staged: Path, target: Path) -> None:
+    """A linked folder may be on another disk, and is not ours to rename, so its files change one by one."""
+    old, new = own_names(target)[:-1], own_names(staged)[:-1]
+    ours = [name for name in new if name in old or not (target / name).exists()]
+    written = (read_record(target / RECORD) or {}).get("files", {})
+    claim(target, ours, {"files": written | {RECORD: {"size": None}}})
+    for name in set(old) - set(new):
+        (target / name).unlink(missing_ok=True)
+    for name in (*ours, RECORD):
+        write_if_changed(target / name, (staged / name).read_bytes())
 
 
 def recover(out: Path) -> None:
@@ -153,5 +206,5 @@ def _settle(out: Path, aside: Path) -> None:
         (aside / own).unlink(missing_ok=True)
     for foreign in list(aside.iterdir()):
         target.mkdir(exist_ok=True)
-        foreign.rename(target / foreign.name)
+        foreign.replace(target / foreign.name)
     aside.rmdir()

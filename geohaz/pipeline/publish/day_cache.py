@@ -1,8 +1,9 @@
 """Each published day's station and municipal values, kept so that a night works out only its new days.
 
-It is only a cache: if it is lost or damaged, the values are worked out again.
+It is only a cache: if it is lost or damaged, the values are worked out again or read from the maps.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from geohaz.files import replacing
-from geohaz.pipeline.store import UNREADABLE
-from geohaz.products.content import Day, Season
+from geohaz.pipeline.store.formats import UNREADABLE_ARRAYS
+from geohaz.products.content import Day, season_of
 
 PARTS = ("stations", "municipalities")
 
@@ -23,33 +24,37 @@ class KnownDay:
     digest: str  # of the values themselves
 
 
-def load_days(path: Path, publication_digest: str) -> dict[date, KnownDay]:
+def load_days(path: Path) -> tuple[str | None, dict[date, KnownDay]]:
+    """The digest of their edition, and the days."""
     try:
         with np.load(path) as saved:
-            if saved["publication"] != publication_digest:
-                return {}
             parts = [
                 {key.partition(".")[2]: saved[key] for key in saved if key.startswith(f"{part}.")}
                 for part in PARTS
             ]
             rows = zip(*(saved[key].tolist() for key in ("dates", "forecast", "digests")), strict=True)
-    except UNREADABLE:
-        return {}
+            edition = saved["edition"].item() if "edition" in saved else None
+    except UNREADABLE_ARRAYS:
+        return None, {}
     known = {}
-    for row, (day, forecast, digests) in enumerate(rows):
+    for row, (day, is_ahead, digests) in enumerate(rows):
         stations, areas = ({name: values[row] for name, values in part.items()} for part in parts)
-        known[day] = KnownDay(Day(day, forecast, stations, areas, {}), *digests)
-    return known
+        known[day] = KnownDay(Day(day, is_ahead, stations, areas, {}), *digests)
+    return edition, known
 
 
-def save_days(path: Path, publication_digest: str, season: Season, days: dict[date, KnownDay]) -> None:
+def save_days(path: Path, edition: str | None, days: Mapping[date, KnownDay]) -> None:
+    """Days whose arrays are not those of the newest are left out."""
+    names = days[max(days)].day.stations.keys()
+    alike = [days[day] for day in sorted(days) if days[day].day.stations.keys() == names]
+    season = season_of("", (known.day for known in alike))
     arrays = {f"{part}.{name}": values for part in PARTS for name, values in getattr(season, part).items()}
+    arrays |= {"edition": edition} if edition else {}
     with replacing(path) as scratch:
         np.savez(
             scratch,
-            publication=publication_digest,
             dates=np.array(season.dates, dtype="datetime64[D]"),
             forecast=season.ahead,
-            digests=[(days[day].input_digest, days[day].digest) for day in season.dates],
+            digests=[(known.input_digest, known.digest) for known in alike],
             **arrays,
         )

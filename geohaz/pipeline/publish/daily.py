@@ -1,0 +1,74 @@
+"""One day's folder, from its station values. This is the work that threads or a cluster share."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from geohaz.pipeline.publish.folders import RECORD, checksum, json_bytes, read_record, stage
+from geohaz.pipeline.publish.plan import DayTask, mapped
+from geohaz.pipeline.winter import Winter
+from geohaz.products.content import Day
+from geohaz.products.geojson import Features
+from geohaz.products.geotiff import GeoTiffs
+from geohaz.products.marks import OUTPUT_FORMAT
+from geohaz.products.qgis import style_files
+from geohaz.products.site.pages import Site
+from geohaz.products.stac import day_item
+
+ITEM = "item.json"
+
+
+class DayWriter:
+    def __init__(self, winter: Winter) -> None:
+        self.publication, self.out = winter.publication, winter.inputs.job.out.absolute()
+        self.provenance = {"edition": winter.edition_digest, **winter.edition.terms.provenance}
+        self.site = Site(self.publication)
+        self.writers = (GeoTiffs(self.publication), Features(self.publication), self.site)
+        self.styles = style_files(self.publication)
+        self.outdated = [ITEM, *(self.site.file_names if winter.edition.pages_differ else ())]
+
+    @property
+    def file_names(self) -> list[str]:
+        return [*(name for writer in self.writers for name in writer.file_names), *self.styles, ITEM]
+
+    def files(self, day: Day, task: DayTask) -> dict[str, bytes]:
+        files = dict(self.styles)
+        for writer in self.writers:
+            files |= writer.day_files(day)
+        if task.mend:
+            files = self._mended(files, task)
+        checksums = {name: checksum(content) for name, content in sorted(files.items())}
+        sizes_and_hashes = {
+            name: (len(files[name]), str(entry["sha256"])) for name, entry in checksums.items()
+        }
+        files[ITEM] = day_item(self.publication, day, sizes_and_hashes)
+        record = {
+            "format": OUTPUT_FORMAT,
+            "date": day.date,
+            "forecast": day.forecast,
+            "forecast_made": day.forecast_made,
+            "made_up": self.publication.made_up,
+            "digest": task.known.digest,
+            **self.provenance,
+            "files": checksums | {ITEM: checksum(files[ITEM])},
+        }
+        return files | {RECORD: json_bytes(record)}
+
+    def _mended(self, fresh: dict[str, bytes], task: DayTask) -> dict[str, bytes]:
+        """The files that the day was published with: as they are, or fresh where they are damaged."""
+        folder = self.out / "days" / str(task.known.day.date)
+        record = read_record(folder / RECORD) or {}
+        if record.get("digest") != task.known.digest:
+            return fresh
+        files = {name: content for name, content in fresh.items() if name in record["files"]}
+        for name in files.keys() - set(self.outdated):
+            with suppress(OSError):
+                if checksum(content := (folder / name).read_bytes()) == record["files"][name]:
+                    files[name] = content
+        return files
+
+
+def write_day(writer: DayWriter, task: DayTask) -> tuple[Day, Path | None]:
+    """The day without its cells, and the staged folder that holds its files."""
+    day = mapped(writer.publication, task.known.day)
+    return replace(day, cells={}), stage(writer.out, writer.files(day, task)) if task.write else None

@@ -1,0 +1,1 @@
+"""Bringing the store up to date with a job's inputs."""

@@ -1,0 +1,190 @@
+"""SNOWPACK's output as a source. Days that have left the files stay, unless they were forecasts."""
+
+from collections.abc import Collection
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from geohaz.cube import STATION_COORDS
+from geohaz.errors import InputError
+from geohaz.inputs.scores import MAX_UNPLACED_SHARE
+from geohaz.pipeline.sources import runs as progress
+from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.mistakes import refuse_far_ahead
+from geohaz.pipeline.sources.runs import Runs
+from geohaz.pipeline.sources.spans import Merger
+from geohaz.pipeline.store.folder import Store
+from geohaz.pipeline.store.ledger import PROFILES, SERIES
+from geohaz.pipeline.store.manifest import KnownRun
+from geohaz.snowpack.features import nothing_readable, place_table
+from geohaz.snowpack.folder import Run
+from geohaz.snowpack.origin import is_made_up
+from geohaz.snowpack.run_warnings import grouped_warnings
+from geohaz.snowpack.state import FROM_THE_START, RunState, StationReading
+
+
+def header_stations(intake: Intake) -> pd.DataFrame:
+    """A station whose files are unreadable tonight is where they last put it."""
+    runs, headers, known = intake.inputs.runs, intake.inputs.snowpack_files.places, intake.store.manifest.runs
+    places = {
+        station: place
+        for station, files in runs.items()
+        for run in files
+        if (place := headers[run.key] or (known[run.key].state.place if run.key in known else None))
+    }
+    stations = place_table(places, Path())[list(STATION_COORDS)].round({"lon": 6, "lat": 6})
+    unplaced = stations.index[stations[["lon", "lat"]].isna().any(axis=1)]
+    if len(unplaced) > MAX_UNPLACED_SHARE * len(runs):
+        raise InputError(
+            f"{len(unplaced)} of {len(runs)} stations have no latitude and longitude in their headers, such "
+            f"as {next(iter(runs[unplaced[0]][0].files.values()))}. Name a stations table with --stations."
+        )
+    return stations.drop(unplaced)
+
+
+def check_placed(intake: Intake) -> None:
+    """The files of stations that only closed winters had may stay in the folder."""
+    job, runs, table = intake.inputs.job, intake.inputs.runs, intake.inputs.stations
+    if table is None:
+        return
+
+    def refuse_beyond(retired: Collection[str]) -> None:
+        unplaced = sorted(runs.keys() - set(table.index) - set(retired))
+        if len(unplaced) > MAX_UNPLACED_SHARE * len(runs):
+            raise InputError(
+                f"{len(unplaced)} of the {len(runs)} stations in {job.snowpack.path} are not in "
+                f"{job.stations.path}, such as '{unplaced[0]}'. That table has ids such as "
+                f"{', '.join(table.index[:3])}. Name the files after those ids, or add the stations to it."
+            )
+
+    known = set(intake.store.manifest.places)
+    refuse_beyond(known)
+    intake.last_checks.append(lambda still_open: refuse_beyond(known - intake.ids_in(still_open)))
+
+
+def take_snowpack(intake: Intake, *, reread: bool) -> None:
+    inputs, known = intake.inputs, intake.store.manifest.runs
+    table = inputs.stations
+    runs = {
+        station: files for station, files in inputs.runs.items() if table is None or station in table.index
+    }
+    station_of = {run.key: station for station, files in runs.items() for run in files}
+    former_ids = intake.former_ids(runs.keys())
+    merger = Merger(intake.store, inputs.job.winters, intake.today, former_ids, reread)
+    for key, run in [(key, run) for key, run in known.items() if station_of.get(key) != run.station]:
+        if key not in station_of:
+            _lose(key, known, merger)
+        elif known.pop(key).station in runs:  # the file goes by another id, and takes its days along
+            merger.withdraw(run.station, run.state, only_forecasts=False)
+        else:
+            former_ids.setdefault(station_of[key], []).insert(0, run.station)
+    intake.check_ids(
+        [*runs, *(old for olds in former_ids.values() for old in olds)], inputs.job.snowpack.path
+    )
+
+    _drop_virtual_slopes(intake)
+    changed = {
+        station: files
+        for station, files in runs.items()
+        if any(progress.has_changed(run, known.get(run.key)) for run in files)
+    }
+    readable = len(runs) - len(changed)
+    for reading in _read(changed, intake, merger):
+        readable += bool(reading.states)
+        intake.bytes_read.update(reading.bytes_read)
+    if not readable:
+        raise nothing_readable(inputs.job.snowpack.path or Path(), list(chain(*intake.unreadable.values())))
+    present = {key: known[key] for key, station in station_of.items() if key in known}
+    _verify(
+        {key: run for key, run in present.items() if run.station not in intake.unreadable},
+        runs,
+        intake,
+        merger,
+    )
+    progress.drop_old_marks(known)
+    intake.notes += inputs.snowpack_files.notes
+    intake.problems += grouped_warnings(
+        ((run.station, run.state) for run in present.values() if run.state.files), inputs.reading
+    )
+    if is_made_up({key: run.state.place for key, run in present.items()}):
+        intake.admit_made_up(inputs.job.snowpack.path)
+
+
+def _drop_virtual_slopes(intake: Intake) -> None:
+    """A slope can have entered the store before its flat field's files did."""
+    store, slopes = intake.store, intake.inputs.snowpack_files.left_out
+    for winter, summaries in store.summaries.items() if slopes else ():
+        for source in (name for name in (SERIES, PROFILES) if name in summaries):
+            if summaries[source].stations.keys() & slopes:
+                ledger = store.edit(winter, source)
+                ledger.erase(np.broadcast_to(np.isin(ledger.stations, slopes), ledger.held.shape))
+
+
+def _lose(key: str, known: dict[str, KnownRun], merger: Merger) -> None:
+    """A run that is absent or unreadable gives up its forecasts, and is read whole when it is back."""
+    run = known[key]
+    merger.withdraw(run.station, run.state, only_forecasts=True)
+    known[key] = KnownRun(run.station, RunState(run.state.place, {}))
+
+
+def _reach_back_to_forecasts(changed: Runs, store: Store) -> None:
+    """A station's forecasts are read again with its news, so that the store can tell which still stand."""
+    known = store.manifest.runs
+    for winter, summaries in store.summaries.items() if changed else ():
+        for source in (
+            name for name in (SERIES, PROFILES) if name in summaries and summaries[name].forecasts_made
+        ):
+            ledger = store.load(winter, source)
+            forecasts = ledger.forecasts
+            first_days = ledger.days[forecasts.argmax(axis=0)].tolist()
+            for column in np.flatnonzero(forecasts.any(axis=0)).tolist():
+                for key in (run.key for run in changed.get(ledger.stations[column], ()) if run.key in known):
+                    known[key] = progress.trusted_until(known[key], first_days[column], unread=())
+
+
+def _read(runs: Runs, intake: Intake, merger: Merger) -> list[StationReading]:
+    """Returns the readings without their values."""
+    known, done = intake.store.manifest.runs, []
+    _reach_back_to_forecasts(runs, intake.store)
+    turn = 1 + max((run.read_whole for run in known.values()), default=0)
+    for files, reading in progress.readings(runs, known, intake.inputs.reading, intake.workers):
+        for run in files:
+            if run.key in reading.states:
+                known[run.key] = _after_reading(run, reading, known.get(run.key), turn, intake, merger)
+            elif run.key in known:
+                _lose(run.key, known, merger)
+        if reading.problems:
+            intake.unreadable[reading.station] = reading.problems
+        merger.add(reading)
+        done.append(StationReading(reading.station, reading.states, bytes_read=reading.bytes_read))
+    merger.merge()
+    return done
+
+
+def _after_reading(
+    run: Run, reading: StationReading, before: KnownRun | None, turn: int, intake: Intake, merger: Merger
+) -> KnownRun:
+    state, since_day = reading.states[run.key], reading.since_day.get((run.key, PROFILES))
+    now = KnownRun(reading.station, state, turn)
+    if not intake.force and progress.last_day(now) > intake.last_stored_day:
+        refuse_far_ahead(progress.last_day(now), intake.today, str(next(iter(run.files.values()))))
+    if before is None:
+        return now
+    stale = [
+        kind for kind in before.state.files if (run.key, kind) in reading.daily or kind not in state.files
+    ]
+    if stale:  # any forecast that the files still hold is put back
+        merger.withdraw(reading.station, before.state, only_forecasts=True, kinds=stale)
+    if since_day == FROM_THE_START:
+        return now
+    return KnownRun(reading.station, state, before.read_whole, before.resumed or since_day is not None)
+
+
+def _verify(present: dict[str, KnownRun], runs: Runs, intake: Intake, merger: Merger) -> None:
+    due, round_runs = progress.due_for_verification(present)
+    for key in due:
+        intake.store.manifest.runs[key] = progress.without_profile_marks(present[key])
+    _read({present[key].station: runs[present[key].station] for key in due}, intake, merger)
+    intake.verification = {"bytes": sum(due.values()), "round_runs": round_runs}

@@ -1,0 +1,150 @@
+"""Scores and SWE records. A table replaces stored values row by row."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from geohaz.errors import InputError
+from geohaz.inputs.scores import read_scores, score_files
+from geohaz.limits import MAX_STATION_DAYS, check_limit
+from geohaz.pipeline.digests import cube_digest, digest
+from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.mistakes import refuse_odd_dates
+from geohaz.pipeline.store.ledger import SCORE, SCORES, SWE_RECORDS, Integers, Marks, Rows
+from geohaz.snowpack.folder import signature
+
+Reading = tuple[Rows, list[str]]  # with the ids that have no position
+
+
+def take_scores(intake: Intake) -> None:
+    inputs, manifest = intake.inputs, intake.store.manifest
+    section = inputs.job.scores
+    # A station whose files are unreadable or absent has no position tonight, but its id is not a mistake.
+    fileless = (*inputs.runs, *manifest.places) if inputs.stations is None else ()
+    ids = sorted({*intake.stations.index, *fileless})
+    paths = score_files(section.path)
+
+    def read(skipped: Collection[int]) -> Reading:
+        scores = read_scores(
+            section.path,
+            ids,
+            **section.model_dump(exclude={"path"}),
+            time_zone=inputs.time_zone,
+            skip=partial(_are_in, intake, skipped) if skipped else None,
+        )
+        table = scores.table
+        rows = _rows(table, sorted(name for name in table if name.startswith(SCORE)))
+        _check(intake, SCORES, rows, lambda row: f"{paths[rows.file[row]]}, row {table['row'].iloc[row]}")
+        return rows, scores.unplaced
+
+    files = [(path.absolute(), signature(path)) for path in paths]
+    _take(intake, SCORES, digest(files, section.columns, ids, inputs.time_zone), read)
+
+
+def take_swe_records(intake: Intake) -> None:
+    records = intake.inputs.swe_records
+    assert records is not None
+
+    def read(skipped: Collection[int]) -> Reading:
+        table = records["swe"].reset_coords(drop=True).to_series().dropna().reset_index()
+        table = table.assign(file=0, made_up=bool(records.attrs.get("made_up")))
+        rows = _rows(table.astype({"station": "category"}), ["swe"])
+        rows = rows.only(~_are_in(intake, skipped, rows.day))
+        path = intake.inputs.job.swe.path
+        _check(intake, SWE_RECORDS, rows, lambda row: f"{path}, site {rows.ids[rows.station[row]]}")
+        return rows, []
+
+    intake.supplied |= set(records.indexes["station"])
+    _take(intake, SWE_RECORDS, digest(cube_digest(records), records.attrs.get("made_up")), read)
+
+
+def _rows(table: pd.DataFrame, names: list[str]) -> Rows:
+    return Rows(
+        ids=table["station"].cat.categories.tolist(),
+        names=names,
+        station=table["station"].cat.codes.to_numpy("int64"),
+        day=table["date"].to_numpy("datetime64[D]").astype("int64"),
+        file=table["file"].to_numpy("int64"),
+        made_up=table["made_up"].to_numpy(bool),
+        values=np.ascontiguousarray(table[names].to_numpy("float32")),
+    )
+
+
+def _are_in(intake: Intake, winters: Collection[int], days: np.ndarray) -> Marks:
+    return np.isin(intake.inputs.job.winters.of(days), list(winters))
+
+
+def _check(intake: Intake, source: str, rows: Rows, where: Callable[[int], str]) -> None:
+    def is_stored(days: Integers) -> Marks:
+        stored = np.zeros(len(days), dtype=bool)
+        for winter in np.unique(intake.inputs.job.winters.of(days)).tolist():
+            ledger = intake.store.load(winter, source)
+            stored |= np.isin(days, ledger.days[ledger.entries["delivered"].any(axis=1)])
+        return stored
+
+    if rows.made_up.any():
+        intake.admit_made_up(where(int(rows.made_up.argmax())))
+    if not intake.force:
+        filled = np.flatnonzero(~np.isnan(rows.values).all(axis=1))
+        refuse_odd_dates(rows.day[filled], is_stored, intake.today, lambda row: where(int(filled[row])))
+
+
+def _take(intake: Intake, source: str, key: str, read: Callable[[Collection[int]], Reading]) -> None:
+    known = intake.store.manifest.tables.get(source, {})
+    if known.get("key") != key:
+        (rows, unplaced), skipped = _read_what_matters(intake, read)
+        _replace_rows(intake, source, rows, skipped)
+        known = {"key": "" if skipped else key, "ids": rows.present_ids, "unplaced": unplaced}
+        intake.store.manifest.tables[source] = known
+    intake.supplied |= {*known["ids"], *known["unplaced"]}
+    intake.unplaced |= set(known["unplaced"])
+
+
+def _read_what_matters(
+    intake: Intake, read: Callable[[Collection[int]], Reading]
+) -> tuple[Reading, set[int]]:
+    """A fault in a closed winter's rows blocks no run: those winters are left out, and returned."""
+    try:
+        return read(()), set()
+    except InputError as error:
+        for skipped in filter(None, (intake.closed, intake.published.keys() - set(intake.republish))):
+            with suppress(InputError):
+                reading = read(skipped)
+                intake.refuse_if_open(error, skipped)
+                intake.problems.append(f"The rows of closed winters are left out, because of this: {error}")
+                return reading, skipped
+        raise
+
+
+def _replace_rows(intake: Intake, source: str, rows: Rows, skipped: Collection[int]) -> None:
+    """A table that has most of a date's stations speaks for that date: a row that has gone is withdrawn.
+
+    Before the newest date, it speaks only for the stations that it still has. A few late rows withdraw
+    nothing, and other dates stay. A forecast stands only while the table holds it.
+    """
+    store = intake.store
+    stored = {year: sources[source] for year, sources in store.summaries.items() if source in sources}
+    current_from = min(max((day for one in stored.values() for day in one.span), default=0), intake.today)
+    day_index, distinct_days = pd.factorize(rows.day)
+    winters = intake.inputs.job.winters.of(distinct_days)
+    with_forecasts = {year for year, summary in stored.items() if summary.forecasts_made}
+    former_ids = intake.former_ids(rows.present_ids)
+    for winter in sorted({*winters.tolist(), *with_forecasts} - set(skipped)):
+        ledger, inside = store.edit(winter, source), rows.only(winters[day_index] == winter)
+        if not len(inside.day):
+            ledger.withdraw(ledger.forecasts)
+            continue
+        ids = inside.present_ids
+        check_limit(
+            int(np.ptp(inside.day)) * len(ids), MAX_STATION_DAYS, "Stations times days", "Split the job."
+        )
+        ledger.hand_over({station: former_ids[station] for station in ids if station in former_ids})
+        ledger.make_room((int(inside.day.min()), int(inside.day.max())), rows.names, ids)
+        counts = np.bincount(inside.day - ledger.first_day, minlength=len(ledger.days))
+        is_restated = 2 * counts > ledger.held.sum(axis=1)
+        spoken_for = np.isin(ledger.stations, ids) | (ledger.days >= current_from)[:, np.newaxis]
+        ledger.withdraw(ledger.forecasts | (is_restated[:, np.newaxis] & spoken_for))
+        ledger.put(inside, intake.today)

@@ -1,0 +1,1 @@
+"""What was read, when it was delivered, and how far each file was read."""

@@ -1,0 +1,105 @@
+"""Rebuilding a lost or damaged store. Days that have left the inputs come back from what was published."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from geohaz.cube import STATION_COORDS, Winters, day_number
+from geohaz.pipeline.publish.published import PublishedWinter, published_winters
+from geohaz.pipeline.publish.read_back import day_numbers, read_stations_file, read_winter_cube
+from geohaz.pipeline.store.folder import Store, read_ledger
+from geohaz.pipeline.store.format1 import read_winter
+from geohaz.pipeline.store.formats import DamagedStoreError
+from geohaz.pipeline.store.ledger import NEVER, SCORE, SOURCES
+from geohaz.pipeline.store.recovery import PastValues, restore
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a winter's published files say."""
+
+    values: PastValues
+    places: pd.DataFrame
+    delivered: Mapping[str, NDArray[np.int32]]  # by source, where they say it
+
+
+def rebuilt_store(folder: Path, out: Path, winters: Winters, *, writable: bool) -> Store:
+    """A store that holds every value that can be saved, and has read no file yet."""
+    store = Store(folder, writable=writable)
+    published, salvage = published_winters(out, winters), store.winter_files()
+    for year in sorted({*published, *(year for year, _, _ in salvage)}):
+        winter = published.get(year) or PublishedWinter(year, out, {})
+        if shown := _from_cube(winter) or _from_days(winter):
+            store.manifest.places |= shown.places[list(STATION_COORDS)].T.to_dict("list")
+            _restore(store, winter, shown.values, shown.delivered)
+        for _, source, path in (file for file in salvage if file[0] == year):
+            with suppress(DamagedStoreError):
+                if source:
+                    intact = read_ledger(path)
+                    vars(store.edit(year, source)).update(vars(intact))
+                else:
+                    _restore(store, winter, read_winter(path), {})
+    return store
+
+
+def _restore(
+    store: Store, winter: PublishedWinter, past: PastValues, delivered: Mapping[str, NDArray[np.int32]]
+) -> None:
+    records = winter.day_records
+    newest = records[max(records)] if records else {}
+    # Without more to go on, days that were published ahead were made on the day before the first of them.
+    ahead = [day_number(day) for day, record in records.items() if record.get("forecast")]
+    made = np.where(np.isin(past.days, ahead), min(ahead, default=0) - 1, NEVER)[:, np.newaxis]
+    restore(
+        store,
+        winter.year,
+        past,
+        has_snowpack="series_step_h" in past.names
+        or "swe" not in newest.get("inputs", {}).get("sources", ()),
+        made_up=lambda _: bool(newest.get("made_up")),
+        delivered=lambda source: delivered.get(source, made),
+    )
+
+
+def _from_cube(winter: PublishedWinter) -> Shown | None:
+    cube = read_winter_cube(winter.folder) if winter.days else None
+    if cube is None or not (names := sorted(cube.attrs["outputs"].split())):
+        return None
+    values = np.stack([cube[name].values.T for name in names], axis=1)
+    return Shown(
+        PastValues(day_number(cube["date"].values[0]), names, cube["station"].values.tolist(), values),
+        cube["station"].to_dataframe(),
+        {
+            source: day_numbers(cube[name].values.T)
+            for source in SOURCES
+            if (name := f"{source}_delivered") in cube
+        },
+    )
+
+
+def _from_days(winter: PublishedWinter) -> Shown | None:
+    """The last resort: the maps themselves have each station's load and score, though not its features."""
+    tables: dict[date, pd.DataFrame] = {
+        day: table
+        for day, folder in winter.day_folders.items()
+        if (table := read_stations_file(folder)) is not None
+    }
+    if not tables:
+        return None
+    rows = pd.concat(tables, names=["day"])
+    days = pd.date_range(min(tables), max(tables)).date
+
+    def by_day(column: str) -> pd.DataFrame:
+        return rows[column].unstack().reindex(days)
+
+    layers = {name: layer for name, layer in ((SCORE, "danger"), ("swe", "snow_load")) if layer in rows}
+    values = np.stack([by_day(layer).to_numpy("float32") for layer in layers.values()], axis=1)
+    places = rows.groupby("station").last()
+    made = dict.fromkeys(SOURCES, day_numbers(by_day("forecast_made"))) if "forecast_made" in rows else {}
+    return Shown(PastValues(day_number(days[0]), list(layers), places.index.tolist(), values), places, made)
