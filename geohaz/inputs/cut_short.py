@@ -22,6 +22,8 @@ def is_cut_short(last: str, earlier: Sequence[str]) -> bool:
     others = [other for cell in distinct if (other := DECIMAL.fullmatch(cell)) and (other[1] or other[2])]
     if not (number and number[1] and others):
         return False
+    if len(earlier) == 1 and float(number[1]) and not earlier[0].startswith(last):
+        return False  # one row shows no habit, but a number below 1 is all decimals and stays in doubt
     if any(other[2] for other in others) or number[2]:
         return all(len(other[2] or "") > len(number[2] or "") for other in others)
     return len(earlier) >= FEWEST_WHOLE_NUMBERS and all(

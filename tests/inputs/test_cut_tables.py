@@ -48,6 +48,7 @@ def test_other_cut_cells_are_refused(text, tmp_path):
         ("date,score\n1,0\n2,0.25\n3,0", "0"),
         ("date,score\n1,\n2,0.25\n3,", ""),
         ("date,score\n1,0", "0"),
+        ("date,alt\n1,1250.5\n2,98", "98"),
         ("date,swe\n1,110\n2,104\n3,101\n4,98", "98"),
         ("date,score,remark\n1,0.5,checked\n2,0.5\n3,0.5", ""),
     ],
