@@ -21,8 +21,8 @@ def without_placeholders(codes: pd.Series, names: pd.Series) -> pd.Series:
 
     def is_placeholder(code: str) -> bool:
         is_shared = name_counts[code] > 1
-        if code == "NA":  # among two-letter codes it is Namibia or Naples
-            return is_shared or not all(len(other) == 2 and other.isalpha() for other in given)
+        if code.isalpha() and code.casefold() in BLANKS:  # among codes of letters, NA is Namibia or Naples
+            return is_shared or any(re.search(r"\d", other) for other in given)
         if re.fullmatch("0+", code):  # numbering may start at zero
             return is_shared or code[:-1] + "1" not in given
         is_nines = is_shared and bool(re.fullmatch("9{3,}", code))
