@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,9 +16,9 @@ import xarray as xr
 import geohaz
 from geohaz.errors import InputError
 from geohaz.pipeline.check import check_job
-from geohaz.pipeline.run import run_job
 from geohaz.pipeline.status import read_health
 from tests.island import Island, contents, day, properties
+from tests.office import Office
 
 
 @pytest.fixture(scope="module")
@@ -29,17 +30,41 @@ def demo(geohaz_cli, tmp_path_factory):
     return folder
 
 
-def test_the_demo_shows_a_storm_and_a_thaw_and_says_that_it_is_made_up(demo):
+def test_the_demo_shows_a_storm_and_a_thaw(demo):
     cube = xr.load_dataset(demo / "winters/2024-25/stations.nc")
     assert set(cube["danger_level"].values.ravel()) == {0, 1, 2, 3, 4, 5}
     assert (
         cube["danger"].where(cube["snow_state"] == 2).mean()
         > 5 * cube["danger"].where(cube["snow_state"] == 1).mean()
     )
-    assert "Made-up" in cube.attrs["title"]
-    for path in (*demo.glob("latest/*"), *demo.glob("winters/*/co*"), demo / "index.html", demo / "feed.xml"):
-        if path.suffix not in (".js", ".xlsx", ".qml"):
-            assert any(mark in path.read_bytes().lower() for mark in (b"made-up", b"made_up")), path
+
+
+def made_up_marks(out):
+    """For each product, whether it says that it is made up. A key that is there and false does not count."""
+    names = ("*.tif", "*.geojson", "*.csv", "*.html", "*.json", "*.qml", "*.nc", "*.xml")
+    files = [
+        path for place in ("", "latest/", "winters/*/") for name in names for path in out.glob(place + name)
+    ]
+    return {
+        str(path.relative_to(out)): says_made_up(path)
+        for path in files
+        if path.parent.name + path.name != "2024-25provenance.json"
+    }
+
+
+def says_made_up(path):
+    if path.suffix == ".csv":
+        return pd.read_csv(path)["made_up"].any()
+    return bool(re.search(rb'made-up data|made_up": ?true', path.read_bytes(), re.IGNORECASE))
+
+
+def test_every_product_of_made_up_data_says_so_and_none_of_real_data_does(demo, tmp_path):
+    assert [name for name, is_marked in made_up_marks(demo).items() if not is_marked] == []
+    office = Office(tmp_path)
+    office.towns(town=(139.9, 140.1))
+    office.loads("A", {0: 800})
+    office.run()
+    assert set(made_up_marks(office.out).values()) == {False}
 
 
 def test_the_demos_job_can_be_edited_and_run_again(demo, geohaz_cli, tmp_path):
@@ -48,8 +73,9 @@ def test_the_demos_job_can_be_edited_and_run_again(demo, geohaz_cli, tmp_path):
         (copy / "job.toml").read_text("utf-8") + "\n[grid]\ncell_m = 2000\n", "utf-8"
     )
     assert geohaz_cli("check", copy / "job.toml").returncode == 0
-    done = geohaz_cli("run", copy / "job.toml", "--verbose", "--from", "2025-01-23")
-    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Published 1 day, 2025-01-23.")
+    done = geohaz_cli("run", copy / "job.toml", "--verbose")
+    assert (done.returncode, done.stdout[:17]) == (0, "Published 45 days")
+    assert "published levels in winter 2024-25" in done.stderr
 
 
 def test_the_demos_model_never_scores_real_data(demo, aomori, geohaz_cli, tmp_path):
@@ -76,22 +102,52 @@ def test_a_model_scores_night_by_night_as_it_does_from_scratch(demo, tmp_path):
     assert {"danger_level", "danger_dry_level", "spring_melt"} < island.stations_on(day(39))["M001"].keys()
 
 
-def test_another_estimator_says_that_the_edges_are_not_its_own_and_can_use_matched_ones(
+def test_another_estimator_is_coloured_by_matched_edges_even_through_a_table_of_scores(
     demo, geohaz_cli, tmp_path
 ):
     source = ["--snowpack", demo / "inputs/past", "--accidents", demo / "inputs/accidents.csv"]
-    assert geohaz_cli("train", *source, "--estimator", "boosted", "--out", tmp_path / "model").returncode == 0
-    island = Island(tmp_path, days=40)
-    job = island.job(model=tmp_path / "model")
+    model, island = tmp_path / "model", Island(tmp_path, days=40)
+    assert geohaz_cli("train", *source, "--estimator", "boosted", "--out", model).returncode == 0
+    scoring = ["--model", model, "--snowpack", island.snowpack, "--out", tmp_path / "scores.csv"]
+    assert geohaz_cli("score", *scoring).returncode == 0
 
-    def notes_and_green_days(matched_edges):
-        model = job.model.model_copy(update={"matched_edges": matched_edges})
-        notes = " ".join(run_job(job.model_copy(update={"model": model})).notes)
-        return notes, (xr.load_dataset(island.out / "winters/2024-25/stations.nc")["danger_level"] == 1).sum()
+    def notes_and_levels(**settings):
+        notes = " ".join(island.run(**settings).notes)
+        return notes, xr.load_dataset(island.out / "winters/2024-25/stations.nc")["danger_level"]
 
-    (usual_notes, usual_green), (matched_notes, matched_green) = map(notes_and_green_days, (False, True))
-    assert ("colour edges" in usual_notes, "colour edges" in matched_notes) == (True, False)
-    assert matched_green < usual_green
+    notes, matched = notes_and_levels(model=model)
+    assert "edges are matched" in notes
+    notes, study = notes_and_levels(model={"path": model, "matched_edges": False})
+    assert "Dangerous days may be green" in notes
+    assert (matched == 1).sum() < (study == 1).sum()
+    assert notes_and_levels(scores=tmp_path / "scores.csv")[1].equals(matched)
+
+
+def test_a_station_whose_profiles_are_too_coarse_for_the_model_is_told_why(demo, tmp_path):
+    island = Island(tmp_path, days=20)
+    header, title, *profiles = island.path("M002", ".pro").read_text().split("\n0500,")
+    island.path("M002", ".pro").write_text("\n0500,".join([header, title, *profiles[::6]]))
+    report = island.run(model=demo / "inputs/model")
+    assert island.stations_on(day(19))["M002"]["danger_gap"] == "coarse_profiles"
+    assert list(report.missing) == ["M002"]
+    assert report.missing["M002"].startswith("no danger: its profiles are over 3 h apart")
+
+
+def test_a_station_with_values_before_the_window_is_not_said_to_have_none(tmp_path):
+    island = Island(tmp_path, days=6)
+    island.write("M002", 48, 48)
+    assert island.run(first_day=day(4)).missing == {"M002": "no value since 2024-12-02"}
+
+
+def test_the_time_zone_is_that_of_the_stations_unless_the_job_names_one(tmp_path):
+    office = Office(tmp_path)
+    path = office.loads("A", {0: 800})
+    path.write_text(path.read_text().replace("140.0", "-111.6"))
+    zones = []
+    for settings in ({}, {"time_zone": "UTC"}):
+        office.run(**settings)
+        zones.append(office.health().status["time_zone"])
+    assert zones == ["America/Denver", "UTC"]
 
 
 def test_made_up_and_real_files_cannot_share_a_job(tmp_path):

@@ -125,9 +125,16 @@ def test_the_aomori_job_runs_and_its_site_can_be_copied(checkout, aomori, geohaz
     (checkout / "outputs").mkdir()
     (checkout / "outputs/aomori-inputs").symlink_to(aomori)
     assert geohaz_cli("run", "jobs/aomori.toml", cwd=checkout).returncode == 0
-    subprocess.run(
-        [checkout / "jobs/copy-site.sh", f"{checkout}/outputs/aomori/", tmp_path / "www"], check=True
+    removed = tmp_path / "www/latest/removed_layer.tif"
+    removed.parent.mkdir(parents=True)
+    removed.touch()
+    copy = checkout / "jobs/copy-site.sh"
+    assert (subprocess.run([copy, checkout / "grids", tmp_path / "www"]).returncode, removed.exists()) == (
+        2,
+        True,
     )
+    subprocess.run([copy, f"{checkout}/outputs/aomori/", tmp_path / "www"], check=True)
+    assert not removed.exists()
     assert json.loads((tmp_path / "www/status.json").read_bytes())["stations_reporting"] == 22
     assert not list((tmp_path / "www").rglob(".*"))
 

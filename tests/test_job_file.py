@@ -74,3 +74,12 @@ def test_every_line_of_the_template_is_a_valid_setting_and_init_overwrites_nothi
     assert (job.keep_days, job.site.base_tiles) == (400, "gsi")
     with pytest.raises(InputError, match="exists already"):
         write_job_template(tmp_path / "new.toml")
+
+
+def test_a_section_given_in_python_is_merged_with_the_files(tmp_path):
+    (tmp_path / "job.toml").write_text(
+        '[site]\ntitle = "Ours"\ncredits = ["MLIT"]\n[scores]\npath = "a.csv"\ncolumns = { date = "when" }\n'
+    )
+    job = load_job(tmp_path / "job.toml", site={"language": "en"}, scores={"columns": {"score": "p"}})
+    assert (job.site.title, job.site.credits, job.site.language) == ("Ours", ("MLIT",), "en")
+    assert (job.scores.path, job.scores.columns) == ((tmp_path / "a.csv",), {"date": "when", "score": "p"})

@@ -11,6 +11,7 @@ from geohaz.pipeline.digests import digest, file_digest
 from geohaz.pipeline.publish.changes import refuse_lost_layers, refuse_split
 from geohaz.pipeline.publish.edition import Edition
 from geohaz.pipeline.publish.plan import Window, dates_to_show, plan_winter
+from geohaz.pipeline.publish.published import closed_winters
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.winter import Winter
 
@@ -41,7 +42,8 @@ def job_window(intake: Intake) -> Window:
 
 def close_winters(intake: Intake, window: Window) -> set[int]:
     """The closed winters, with those that earlier runs published if this one adds days to a later winter."""
-    closed, today = set(intake.closed), intake.inputs.today
+    today = intake.inputs.today
+    closed = closed_winters(intake.published, today)
     for winter in (Winter(year, intake) for year in reversed(intake.store.summaries)):
         if any(
             day <= today and day in window and day not in winter.published.days for day in winter.stored_dates

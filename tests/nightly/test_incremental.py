@@ -4,9 +4,8 @@ import re
 import shutil
 
 import pytest
-from geohaz.pipeline.observations import Observations
 
-from geohaz.pipeline.store import Store
+from geohaz.pipeline.store.folder import Store
 from tests.island import DATA_FILES, DAYS, STATIONS, Island, contents, day, offset_of
 
 
@@ -86,9 +85,9 @@ CHANGES = [
 
 def stored(out):
     store = Store(out / ".geohaz", writable=False)
-    store.open()
-    observations: Observations = store.load(2024)
-    return observations.names, observations.stations, observations.values.tobytes()
+    store.adopt(store.read_manifest()[1])
+    ledgers = [store.load(2024, source) for source in store.summaries[2024]]
+    return [(ledger.names, ledger.stations, ledger.values.tobytes()) for ledger in ledgers]
 
 
 def assert_equals_scratch(island):

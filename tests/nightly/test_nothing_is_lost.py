@@ -46,7 +46,8 @@ def test_a_second_winter_joins_the_first_without_changing_it(island):
 
 def test_days_that_left_the_inputs_are_redrawn_from_the_store(island):
     before = island.stations_on(day(4))
-    rotate(island)
+    for station in island.ids:
+        island.write(station, 48, 48)
     assert day(4) in island.run(grid={"cell_m": 5000}).written
     assert island.stations_on(day(4)) == before
 
@@ -80,10 +81,11 @@ def test_an_absent_mount_changes_nothing(island):
     island.snowpack.rename(island.folder / "away")
     with pytest.raises(InputError, match="is not a folder"):
         island.run()
-    assert contents(island.out) == before
+    after = contents(island.out)
+    assert [name for name in before | after if before.get(name) != after.get(name)] == ["status.json"]
 
 
-def test_forecast_days_are_labelled_until_their_date_and_are_not_latest(tmp_path):
+def test_days_ahead_are_labelled_and_are_not_latest(tmp_path):
     island = Island(tmp_path, days=6)
     island.run(today=day(3))
     assert [island.stations_on(day(number))["M001"]["forecast"] for number in (3, 4, 5)] == [
@@ -92,7 +94,8 @@ def test_forecast_days_are_labelled_until_their_date_and_are_not_latest(tmp_path
         True,
     ]
     assert latest(island) == day(3)
-    assert island.run(today=day(4)).written == [day(4)]
+    island.grow()
+    assert island.run(today=day(4)).written == [day(4), day(5), day(6)]
     assert (latest(island), island.stations_on(day(4))["M001"]["forecast"]) == (day(4), False)
 
 
@@ -193,7 +196,7 @@ def test_a_damaged_store_is_rebuilt_with_a_warning_and_loses_no_day(damage, isla
 @pytest.mark.parametrize("name", [".geohaz/store.json", "status.json"])
 def test_a_later_format_is_refused_rather_than_misread(name, island):
     path = island.out / name
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format": 2}))
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format": 99}))
     with pytest.raises(InputError, match="Upgrade geohaz"):
         island.run()
 
