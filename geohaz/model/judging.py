@@ -7,14 +7,13 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from geohaz.compiled import kernel
-from geohaz.cube import DIMS, MAX_PROFILE_STEP_H, has_values, is_snow_free, values_of
+from geohaz.cube import DIMS, MAX_PROFILE_STEP_H, REASON_COUNT, has_values, is_snow_free, values_of
 from geohaz.errors import InputError
 from geohaz.model.changes import feature_rows
 from geohaz.model.days import is_coarse, is_complete
 from geohaz.model.saved import Model
 from geohaz.work import Threads
 
-REASON_COUNT = 3
 CHUNK_ROWS = 4096
 
 

@@ -16,6 +16,7 @@ from geohaz.cube import (
     LACKS_FEATURES,
     NO_GAP,
     NOT_DELIVERED,
+    REASON_COUNT,
     Winters,
     has_values,
     is_snow_free,
@@ -27,7 +28,7 @@ from geohaz.model.card import Card, LayerName
 from geohaz.model.changes import LAGS_DAYS, change_name, earlier_rows
 from geohaz.model.colours import Colouring, Edges
 from geohaz.model.days import as_cube, is_coarse, is_complete, is_melting, made_up_rows
-from geohaz.model.judging import REASON_COUNT, Rows, refuse_unfit, rows_of, score_rows
+from geohaz.model.judging import Rows, refuse_unfit, rows_of, score_rows
 from geohaz.model.saved import Model, read_cards, read_model
 from geohaz.model.seasons import day_of_winter
 from geohaz.scheme import DANGER, DANGER_DRY, Words

@@ -16,11 +16,11 @@ from geohaz.cube import (
     OBSERVED,
     OK,
     OLD_FORECAST,
+    REASON_COUNT,
     is_snow_free,
     snow_state,
     values_of,
 )
-from geohaz.model.judging import REASON_COUNT
 from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS
 from geohaz.pipeline.store.standing import Standing
 from geohaz.pipeline.styling import GIVEN_VARIABLES, OUTLOOK_PERCENTILES

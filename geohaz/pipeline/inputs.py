@@ -71,8 +71,10 @@ class Inputs:
         section = self.job.snowpack
         if not section.path:
             return Selection({}, [], [], {})
-        ids = None if self.stations is None else self.stations.index
-        return without_virtual_slopes(require_runs(section.path.absolute(), ids, section.pattern))
+        table = self.stations
+        runs = require_runs(section.path.absolute(), None if table is None else table.index, section.pattern)
+        rows = () if table is None else table[["lon", "lat"]].itertuples()
+        return without_virtual_slopes(runs, {station: (lon, lat) for station, lon, lat in rows})
 
     @property
     def runs(self) -> dict[str, list[Run]]:

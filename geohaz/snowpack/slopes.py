@@ -8,14 +8,15 @@ from dataclasses import dataclass
 
 from geohaz.errors import InputError
 from geohaz.files import open_bytes
-from geohaz.snowpack.folder import Run, signature
+from geohaz.snowpack.folder import Run
 from geohaz.snowpack.header import Place, joined_place, read_header
 from geohaz.snowpack.run_warnings import listed
-from geohaz.snowpack.state import RunState
 
 POSITION_DECIMALS = 4  # about 10 m
 SECTOR_DIGIT = re.compile(r"\d(?=_[^/]*$|$)")  # the 1 of DAV1 and of DAV1_res
 CHOOSE = "Choose the files of one with `pattern` under [snowpack]."
+
+Position = tuple[float, float]  # longitude and latitude
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,16 @@ class Selection:
 
 
 def without_virtual_slopes(
-    runs: Mapping[str, Sequence[Run]], known: Mapping[str, RunState] | None = None
+    runs: Mapping[str, Sequence[Run]], mapped_at: Mapping[str, Position] | None = None
 ) -> Selection:
-    """`known` holds the last reading's states by run key. Headers of unchanged files are not opened."""
+    """Leaves out the slopes that are named after a flat field at their position.
+
+    A map cannot have any slope on a flat field's spot, so it gives `mapped_at`: the positions that its
+    stations table sets, if any.
+    """
     station_of = {run.key: station for station, files in runs.items() for run in files}
-    places = {run.key: _place(run, (known or {}).get(run.key)) for files in runs.values() for run in files}
-    virtual, rivals, lone = _slopes(places, station_of)
+    places = {run.key: _place(run) for files in runs.values() for run in files}
+    virtual, rivals, lone = _slopes(places, station_of, mapped_at)
     dropped = {*virtual, *rivals}
     kept = {station: [run for run in files if run.key not in dropped] for station, files in runs.items()}
     if rivals and not any(kept.values()):
@@ -53,11 +58,7 @@ def without_virtual_slopes(
     )
 
 
-def _place(run: Run, known: RunState | None) -> Place | None:
-    if known and {kind: file.signature for kind, file in known.files.items()} == {
-        kind: signature(path) for kind, path in run.files.items()
-    }:
-        return known.place
+def _place(run: Run) -> Place | None:
     places = []
     for kind, path in run.files.items():
         try:
@@ -67,17 +68,19 @@ def _place(run: Run, known: RunState | None) -> Place | None:
             continue  # reported when the file is read
         if places[-1].slope_deg is not None:
             break
-    return joined_place(places) if places else known.place if known else None
+    return joined_place(places) if places else None
 
 
 def _slopes(
-    places: Mapping[str, Place | None], station_of: Mapping[str, str]
+    places: Mapping[str, Place | None],
+    station_of: Mapping[str, str],
+    mapped_at: Mapping[str, Position] | None,
 ) -> tuple[list[str], list[str], list[str]]:
     """Keys of the slopes beside a flat field, of those beside other slopes only, and of those alone."""
     sites: dict[object, dict[str, Place]] = defaultdict(dict)
     for key, place in places.items():
         if place:
-            sites[_site(place) or key][key] = place
+            sites[_site(place, (mapped_at or {}).get(station_of[key])) or key][key] = place
     unreadable = {key for key, place in places.items() if place is None}
     virtual: list[str] = []
     rivals: list[str] = []
@@ -89,21 +92,32 @@ def _slopes(
             for key, place in site.items()
             if place.is_sloped or (place.slope_deg is None and _is_named_after(key, site))
         ]
-        if len(sloped) < len(site) or any(_is_named_after(key, unreadable) for key in sloped):
+        if mapped_at is None:
+            flat = site.keys() - set(sloped)
+            stems, names = {station_of[key] for key in flat}, flat | unreadable
+            for key in sloped:
+                is_its_own = _is_named_after(key, names) or _starts_with_one(station_of[key], stems)
+                (virtual if is_its_own else lone).append(key)
+        elif len(sloped) < len(site) or any(_is_named_after(key, unreadable) for key in sloped):
             virtual += sloped
         else:
             (rivals if len({station_of[key] for key in sloped}) > 1 else lone).extend(sloped)
     return virtual, rivals, lone
 
 
-def _site(place: Place) -> tuple[float, float] | str:
-    if math.isnan(place.lon + place.lat):
+def _site(place: Place, position: Position | None) -> Position | str:
+    lon, lat = position or (place.lon, place.lat)
+    if math.isnan(lon + lat):
         return place.raw_name  # a virtual slope repeats the name too
-    return round(place.lon, POSITION_DECIMALS), round(place.lat, POSITION_DECIMALS)
+    return round(lon, POSITION_DECIMALS), round(lat, POSITION_DECIMALS)
 
 
 def _is_named_after(key: str, others: Collection[str]) -> bool:
     return any(name in others for name in _flat_field_keys(key))
+
+
+def _starts_with_one(station: str, others: Collection[str]) -> bool:
+    return any(station[:end] in others for end in range(1, len(station) + 1))
 
 
 def _flat_field_keys(key: str) -> Iterator[str]:

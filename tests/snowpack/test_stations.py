@@ -3,13 +3,10 @@
 import pytest
 
 from geohaz.errors import InputError
-from geohaz.snowpack import slopes
 from geohaz.snowpack.features import read_features, read_headers
 from geohaz.snowpack.folder import find_runs
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.slopes import without_virtual_slopes
-from geohaz.snowpack.state import StationFiles
-from geohaz.snowpack.station import read_station
 from tests.snowpack.texts import profiles, smet, write
 
 FLAT, SLOPE = smet({"SWE": 250}, slope_angle=0), smet({"SWE": 520}, slope_angle=38)
@@ -23,7 +20,8 @@ def loads(folder, **options):
 
 
 @pytest.mark.parametrize(
-    ("flat", "slope"), [("DAV", "DAV1"), ("DAV_exp", "DAV4_exp"), ("MST96", "MST963"), ("town", "north/roof")]
+    ("flat", "slope"),
+    [("DAV", "DAV1"), ("DAV_exp", "DAV4_exp"), ("MST96", "MST963"), ("town", "north/town_roof")],
 )
 def test_the_flat_field_is_read_and_its_slopes_are_named(flat, slope, tmp_path, caplog):
     write(tmp_path, {f"{flat}.smet": FLAT, f"{slope}.smet": SLOPE})
@@ -39,7 +37,7 @@ def test_a_slope_under_the_flat_fields_id_is_left_out_too(tmp_path):
 
 def test_a_slope_is_known_from_the_profiles_header(tmp_path):
     steep = profiles([1] * 24).replace("Altitude", "SlopeAngle= 38.00\nAltitude")
-    write(tmp_path, {"a.smet": FLAT, "b.smet": smet({"SWE": 520}), "b.pro": steep})
+    write(tmp_path, {"a.smet": FLAT, "a_n.smet": smet({"SWE": 520}), "a_n.pro": steep})
     assert loads(tmp_path) == {"a": 250}
 
 
@@ -60,8 +58,8 @@ def test_a_lone_sloped_station_stays_with_a_note(tmp_path, caplog):
 def test_several_slopes_without_a_flat_field_are_not_averaged(tmp_path):
     write(tmp_path, {"A1.smet": SLOPE, "A3.smet": SLOPE})
     with pytest.raises(InputError, match="A1, A3 are several slopes"):
-        read_features(tmp_path)
-    selection = without_virtual_slopes(find_runs(write(tmp_path, {"B.smet": ELSEWHERE})))
+        without_virtual_slopes(find_runs(tmp_path), {})
+    selection = without_virtual_slopes(find_runs(write(tmp_path, {"B.smet": ELSEWHERE})), {})
     assert (list(selection.runs), selection.left_out) == (["B"], ["A1", "A3"])
     assert "no flat field" in selection.notes[0]
 
@@ -70,13 +68,11 @@ def test_a_slope_does_not_stand_in_for_an_unreadable_flat_field(tmp_path):
     assert loads(write(tmp_path, {"A.smet": "", "A1.smet": SLOPE, "B.smet": ELSEWHERE})) == {"B": 10}
 
 
-def test_headers_of_unchanged_runs_are_not_opened(tmp_path, monkeypatch):
-    runs = find_runs(write(tmp_path, {"A.smet": FLAT, "A1.smet": SLOPE}))
-    known = read_station(ReadSettings(), StationFiles("A", runs["A"])).states
-    opened, open_bytes = [], slopes.open_bytes
-    monkeypatch.setattr(slopes, "open_bytes", lambda path: opened.append(path.name) or open_bytes(path))
-    assert without_virtual_slopes(runs, known).left_out == ["A1"]
-    assert opened == ["A1.smet"]
+def test_a_slope_of_another_name_is_left_off_a_map_unless_the_table_puts_it_elsewhere(tmp_path):
+    runs = find_runs(write(tmp_path, {"town.smet": FLAT, "roof.smet": SLOPE}))
+    assert loads(tmp_path) == {"town": 250, "roof": 520}
+    assert without_virtual_slopes(runs, {}).left_out == ["roof"]
+    assert without_virtual_slopes(runs, {"town": (140, 40), "roof": (141, 40)}).left_out == []
 
 
 @pytest.mark.parametrize(
