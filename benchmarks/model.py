@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 
 from geohaz.model.comparison import compare
 from geohaz.model.evaluation import evaluate
+from geohaz.model.fitting.learners import SEED
 from geohaz.model.importance import importance
-from geohaz.model.learners import SEED
 from geohaz.model.samples import samples_from_table
 from geohaz.model.scoring import load_models, score_cube, score_table
 from geohaz.model.training import train_models

@@ -17,7 +17,7 @@ import pytest
 
 from geohaz.cube import to_table
 from geohaz.demo.build import write_inputs
-from geohaz.pipeline.job import Job, Section
+from geohaz.pipeline.job.settings import Job, Section
 from geohaz.snowpack.features import read_features
 from tests.island import Island, contents, day, properties
 

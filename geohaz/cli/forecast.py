@@ -117,7 +117,7 @@ def predict(
 
     from geohaz.forecast import prediction, store
     from geohaz.inputs.swe import Conventions, read_weather
-    from geohaz.products.forecast_files import write_prediction
+    from geohaz.products.forecast.files import write_prediction
 
     forecaster = store.load_forecaster(model)
     history = _history(sites, records, snowpack, job, units, dating)
@@ -161,7 +161,7 @@ def hindcast(
     if not span or span[1] > (span[2] or span[1]):
         raise InputError(f"--years '{years}' is not a span of water years. Write it like 2022-2026.")
     from geohaz.forecast import hindcast as replaying
-    from geohaz.products.forecast_files import write_hindcast
+    from geohaz.products.forecast.files import write_hindcast
 
     history = _marked(_history(sites, records, snowpack, job, units, dating), job)
     tested = (int(span[1]), int(span[2] or span[1]))

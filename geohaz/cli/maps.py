@@ -13,7 +13,7 @@ import typer
 from geohaz.cli.options import JobOption, WorkersOption, job_or_defaults, parse_date
 
 if TYPE_CHECKING:
-    from geohaz.pipeline.report import RunReport
+    from geohaz.pipeline.monitoring.run_report import RunReport
 
 LISTED_STATIONS = 20
 

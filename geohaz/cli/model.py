@@ -30,8 +30,8 @@ from geohaz.cli.options import JobOption, WorkersOption, job_or_defaults
 from geohaz.errors import InputError
 
 if TYPE_CHECKING:
-    from geohaz.model.card import LayerName
-    from geohaz.model.colours import Colouring, Edges
+    from geohaz.model.runtime.card import LayerName
+    from geohaz.model.runtime.colours import Colouring, Edges
     from geohaz.model.scoring import Models
 
 app = typer.Typer()
@@ -56,9 +56,9 @@ def train(
     workers: WorkersOption = None,
 ) -> None:
     """Train the roof-snow model on accidents, or on a labelled table."""
-    from geohaz.model.saved import OUTCOMES_FILE, PRIVATE_FOLDER
+    from geohaz.model.runtime.saved import OUTCOMES_FILE, PRIVATE_FOLDER
     from geohaz.model.training import check_trainable, train_models
-    from geohaz.products.model_files import write_table
+    from geohaz.products.model.files import write_table
 
     check_trainable(estimator)
     colourings = colourings_of(job)
@@ -87,10 +87,10 @@ def score(
     workers: WorkersOption = None,
 ) -> None:
     """Score each station-day with a trained model."""
-    from geohaz.model.colours import edges_text
-    from geohaz.model.days import as_cube
+    from geohaz.model.labelling.days import as_cube
+    from geohaz.model.runtime.colours import edges_text
     from geohaz.model.scoring import SCORE_COLUMNS, commonest_gaps, load_models, score_days, score_table
-    from geohaz.products.model_files import check_table_path, write_table
+    from geohaz.products.model.files import check_table_path, write_table
 
     check_table_path(out)
     models = load_models(model)

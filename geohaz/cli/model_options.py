@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from geohaz.model.archive import Archive
-    from geohaz.model.card import LayerName
-    from geohaz.model.colours import Colouring
+    from geohaz.model.runtime.card import LayerName
+    from geohaz.model.runtime.colours import Colouring
     from geohaz.model.samples import Samples
     from geohaz.model.scoring import Models
     from geohaz.scheme import Layer
@@ -158,8 +158,8 @@ def archive_at(
 
 def colourings_of(job_file: Path | None) -> "dict[LayerName, Colouring]":
     """How the job's map colours each layer. Without a job, that is with matched edges."""
-    from geohaz.model.colours import MATCHED, Colouring
-    from geohaz.pipeline.styling import own_scheme
+    from geohaz.model.runtime.colours import MATCHED, Colouring
+    from geohaz.pipeline.job.layers import own_scheme
     from geohaz.scheme import DANGER, DANGER_DRY
 
     layers: dict[LayerName, Layer] = {"danger": DANGER, "danger_dry": DANGER_DRY}

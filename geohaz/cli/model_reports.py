@@ -37,10 +37,10 @@ from geohaz.cli.options import JobOption, WorkersOption, job_or_defaults, parse_
 from geohaz.errors import InputError
 
 if TYPE_CHECKING:
-    from geohaz.model.card import Card, LayerName
-    from geohaz.model.intervals import Estimate
+    from geohaz.model.runtime.card import Card, LayerName
     from geohaz.model.samples import Samples
     from geohaz.model.scoring import Models
+    from geohaz.model.verification.intervals import Estimate
 
 app = typer.Typer()
 
@@ -71,8 +71,8 @@ def evaluate(
     """Report the model's skill on winters that it never saw."""
     from geohaz.model import evaluation
     from geohaz.model.training import for_each_layer
-    from geohaz.products.model_files import report_path
-    from geohaz.products.model_reports import write_evaluation
+    from geohaz.products.model.files import report_path
+    from geohaz.products.model.reports import write_evaluation
 
     path, winter = report_path(out, "evaluation"), _winter(test_winter)
     samples, _ = Source.among(locals()).read()
@@ -132,8 +132,8 @@ def compare(
     """Try other estimators against the study's forest, on the same held-out days."""
     from geohaz.model import comparison
     from geohaz.model.training import for_each_layer
-    from geohaz.products.model_files import report_path
-    from geohaz.products.model_reports import write_comparison
+    from geohaz.products.model.files import report_path
+    from geohaz.products.model.reports import write_comparison
 
     path, winter = report_path(out, "comparison"), _winter(test_winter)
     samples, _ = Source.among(locals()).read()
@@ -181,11 +181,11 @@ def explain(
     import pandas as pd
 
     from geohaz.model.explanation import at_station, explain_day, station_case, training_table
-    from geohaz.model.saved import MissingDaysError
+    from geohaz.model.runtime.saved import MissingDaysError
     from geohaz.model.scoring import load_models
     from geohaz.model.training import load_samples
-    from geohaz.products.model_files import report_path
-    from geohaz.products.model_reports import write_case
+    from geohaz.products.model.files import report_path
+    from geohaz.products.model.reports import write_case
 
     if (date and not station) or (winter and not station) or (snowpack and table):
         raise InputError("--date and --winter need --station, and its days come from --snowpack or --table.")
@@ -222,7 +222,7 @@ def _explain_model(
     models: "Models", samples: "dict[LayerName, Samples]", path: Path, workers: int | None
 ) -> None:
     from geohaz.model.importance import importance
-    from geohaz.products.model_reports import write_importance
+    from geohaz.products.model.reports import write_importance
 
     results = {layer: importance(one, samples[layer], workers) for layer, one in models.by_layer.items()}
     write_importance(results, path)
@@ -235,7 +235,7 @@ def _explain_model(
 
 
 def _cards(model: Path | None) -> "dict[LayerName, Card]":
-    from geohaz.model.saved import read_cards
+    from geohaz.model.runtime.saved import read_cards
 
     return read_cards(model).models if model else {}
 

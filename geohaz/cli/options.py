@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from geohaz.pipeline.job import Job
+    from geohaz.pipeline.job.settings import Job
 
 JobOption = Annotated[
     Path | None,
@@ -28,7 +28,7 @@ def job_or_defaults(path: Path | None) -> "Job":
 
 def parse_date(text: str) -> date:
     """Any spelling that a table may use."""
-    from geohaz.inputs.cells import CellError, parse_dates
+    from geohaz.inputs.tables.cells import CellError, parse_dates
 
     try:
         day = parse_dates([text])[0].item()

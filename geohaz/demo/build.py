@@ -11,7 +11,7 @@ from geohaz.demo import region, snow
 from geohaz.demo.files import write_snowpack
 from geohaz.errors import InputError
 from geohaz.pipeline.job_file import load_job
-from geohaz.pipeline.report import RunReport
+from geohaz.pipeline.monitoring.run_report import RunReport
 from geohaz.pipeline.run import run_job
 from geohaz.work import with_progress
 

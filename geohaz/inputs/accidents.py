@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import BLANKS, name_key
 from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
-from geohaz.inputs.tables import DATE_NAMES, Table, column_names, read_table, says_made_up
+from geohaz.inputs.tables.cells import BLANKS, name_key
+from geohaz.inputs.tables.reader import DATE_NAMES, Table, column_names, read_table, says_made_up
 from geohaz.time_zones import time_zone_at
 
 # In an accident list, `id` and 番号 number the accidents, so they are no names for the station.

@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import BLANKS
 from geohaz.inputs.places import place_key
+from geohaz.inputs.tables.cells import BLANKS
 
 # Columns whose number comes before a code that repeats in each prefecture (e-Stat) or state (US Census).
 PREFIX_NAMES = ("KEN", "PREF", "pref_code", "都道府県コード", "STATEFP", "STATE")

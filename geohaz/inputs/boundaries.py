@@ -10,10 +10,10 @@ import shapely
 
 from geohaz.errors import InputError
 from geohaz.inputs.area_codes import PREFIX_NAMES, identifying_codes, without_placeholders
-from geohaz.inputs.cells import plain
 from geohaz.inputs.codes import city_code, five_digit_codes, municipal_code
 from geohaz.inputs.geodata import JAPAN, WGS84, attribute_table, read_geodata
-from geohaz.inputs.tables import Table, column_names
+from geohaz.inputs.tables.cells import plain
+from geohaz.inputs.tables.reader import Table, column_names
 
 COLUMNS = ["code", "name", "prefecture", "county", "city"]
 USUAL_NAMES = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from geohaz.inputs.cells import parse_id
+from geohaz.inputs.tables.cells import parse_id
 
 PREFECTURE_COUNT = 47
 

@@ -10,8 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import BLANKS, plain
-from geohaz.inputs.tables import DATE_NAMES, STATION_NAMES, UNNAMED_FIRST, Table, made_up_marks, read_table
+from geohaz.inputs.tables.cells import BLANKS, plain
+from geohaz.inputs.tables.reader import (
+    DATE_NAMES,
+    STATION_NAMES,
+    UNNAMED_FIRST,
+    Table,
+    made_up_marks,
+    read_table,
+)
 from geohaz.limits import MAX_COLUMNS, check_limit
 
 LABEL_WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0"}

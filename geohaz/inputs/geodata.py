@@ -16,7 +16,7 @@ from pyproj.exceptions import CRSError
 
 from geohaz.errors import InputError
 from geohaz.files import decode, open_bytes, read_text, unpacked_name
-from geohaz.inputs.tables import Table
+from geohaz.inputs.tables.reader import Table
 from geohaz.limits import MAX_WHOLE_FILE_BYTES, check_limit
 
 WGS84 = "EPSG:4326"

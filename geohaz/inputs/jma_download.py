@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import name_key, plain
-from geohaz.inputs.tables import Table
+from geohaz.inputs.tables.cells import name_key, plain
+from geohaz.inputs.tables.reader import Table
 
 HEADER_NAMES = (
     "年月日", "年月日時", "年", "月", "日", "時", "平均気温(℃)", "気温(℃)", "降水量の合計(mm)", "降水量(mm)",

@@ -8,8 +8,8 @@ from itertools import product
 import geopandas as gpd
 import shapely
 
-from geohaz.inputs.cells import name_key
 from geohaz.inputs.codes import city_code, code_readings
+from geohaz.inputs.tables.cells import name_key
 
 # Official names use both forms of each of these, and NFKC keeps them apart.
 VARIANTS = str.maketrans("ヶヵ鯵檮龍﨑髙惠", "ケケ鰺梼竜崎高恵")

@@ -12,9 +12,9 @@ from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.boundaries import TOKYO_WARDS
 from geohaz.inputs.boundaries import USUAL_NAMES as BOUNDARY_NAMES
-from geohaz.inputs.cells import name_key
 from geohaz.inputs.codes import code_readings
-from geohaz.inputs.tables import Table, column_names, read_table
+from geohaz.inputs.tables.cells import name_key
+from geohaz.inputs.tables.reader import Table, column_names, read_table
 
 USUAL_NAMES = {
     "code": (

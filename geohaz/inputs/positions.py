@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pyproj import CRS, Transformer
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import name_key
 from geohaz.inputs.geodata import WGS84
-from geohaz.inputs.tables import Table
+from geohaz.inputs.tables.cells import name_key
+from geohaz.inputs.tables.reader import Table
 
 PART_NAMES = {
     "lon": {60: ("経度(分)", "lon_min"), 3600: ("経度(秒)", "lon_sec")},

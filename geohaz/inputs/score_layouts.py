@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import YEAR_FIRST, CellError, parse_dates, parse_id
-from geohaz.inputs.tables import UNNAMED_FIRST, Table
+from geohaz.inputs.tables.cells import YEAR_FIRST, CellError, parse_dates, parse_id
+from geohaz.inputs.tables.reader import UNNAMED_FIRST, Table
 from geohaz.scheme import stored
 
 SCORE_ROLES = ("score", "score_dry")

@@ -13,7 +13,7 @@ from geohaz.errors import InputError
 from geohaz.files import unpacked_name
 from geohaz.ids import match_ids
 from geohaz.inputs.score_layouts import EDGE_COLUMNS, SCORE_ROLES, DayFilter, date_in_names, long_rows
-from geohaz.inputs.tables import (
+from geohaz.inputs.tables.reader import (
     DATE_NAMES,
     STATION_NAMES,
     WORKBOOK_SUFFIXES,

@@ -19,7 +19,7 @@ from geohaz.inputs.positions import (
     read_heights_m,
     read_positions,
 )
-from geohaz.inputs.tables import STATION_NAMES, Table, column_names, read_table
+from geohaz.inputs.tables.reader import STATION_NAMES, Table, column_names, read_table
 from geohaz.limits import MAX_STATIONS, check_limit
 
 USUAL_NAMES = {

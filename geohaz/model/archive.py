@@ -12,10 +12,10 @@ from geohaz.cube import MAX_PROFILE_STEP_H, Winters
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.accidents import with_every_role
-from geohaz.model.days import made_up_rows
-from geohaz.model.labels import UNSEEN, Labelled, days_of, fates_of, label_days
+from geohaz.model.labelling.days import made_up_rows
+from geohaz.model.labelling.labels import UNSEEN, Labelled, days_of, fates_of, label_days
+from geohaz.model.labelling.station_match import DEFAULT_MAX_KM, Network
 from geohaz.model.samples import MIN_DAYS_PER_CLASS
-from geohaz.model.ties import DEFAULT_MAX_KM, Network
 from geohaz.snowpack.features import read_features, read_headers
 from geohaz.snowpack.folder import find_runs
 from geohaz.snowpack.profiles import read_water_content

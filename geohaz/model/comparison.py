@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from geohaz.model.card import STUDY_ESTIMATOR, Card
-from geohaz.model.colour_counts import count_colours
-from geohaz.model.colours import MATCHED, Colouring, Edges
 from geohaz.model.evaluation import Ranks, ranks_of
-from geohaz.model.intervals import Estimate, precision_gain
-from geohaz.model.nested import held_out_scores, nested_folds
-from geohaz.model.recipes import BALANCES, BEST, FAMILIES, parse_estimator
+from geohaz.model.fitting.recipes import BALANCES, BEST, FAMILIES, parse_estimator
+from geohaz.model.fitting.splits import choose_split
+from geohaz.model.fitting.trials import Trials
+from geohaz.model.runtime.card import STUDY_ESTIMATOR, Card
+from geohaz.model.runtime.colours import MATCHED, Colouring, Edges
 from geohaz.model.samples import Samples
-from geohaz.model.splits import choose_split
-from geohaz.model.trials import Trials
+from geohaz.model.verification.colour_counts import count_colours
+from geohaz.model.verification.intervals import Estimate, precision_gain
+from geohaz.model.verification.nested import held_out_scores, nested_folds
 
 MAX_SVM_ROWS = 30_000
 

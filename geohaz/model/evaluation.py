@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from geohaz.cube import winter_name
-from geohaz.model.card import STUDY_ESTIMATOR, Card
-from geohaz.model.colour_counts import count_colours
-from geohaz.model.colours import MATCHED, Colouring, Edges
-from geohaz.model.intervals import Estimate, at_least_binomial, estimate
-from geohaz.model.measures import Counts, Ranking, Scores, count
-from geohaz.model.nested import Fold, held_out_scores, nested_folds, thresholds
-from geohaz.model.recipes import family_recipe
-from geohaz.model.rule import Rule, fit_rule
+from geohaz.model.fitting.recipes import family_recipe
+from geohaz.model.fitting.selection import choose
+from geohaz.model.fitting.splits import Mask, Split, choose_split, strictest_split
+from geohaz.model.fitting.trials import Trials, predict
+from geohaz.model.labelling.seasons import day_of_winter, spring_from_day
+from geohaz.model.runtime.card import STUDY_ESTIMATOR, Card
+from geohaz.model.runtime.colours import MATCHED, Colouring, Edges
 from geohaz.model.samples import Samples
-from geohaz.model.seasons import day_of_winter, spring_from_day
-from geohaz.model.selection import choose
-from geohaz.model.splits import Mask, Split, choose_split, strictest_split
-from geohaz.model.trials import Trials, predict
+from geohaz.model.verification.colour_counts import count_colours
+from geohaz.model.verification.intervals import Estimate, at_least_binomial, estimate
+from geohaz.model.verification.measures import Counts, Ranking, Scores, count
+from geohaz.model.verification.nested import Fold, held_out_scores, nested_folds, thresholds
+from geohaz.model.verification.rule import Rule, fit_rule
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import pandas as pd
 from geohaz.cube import Winters, winter_name
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
-from geohaz.model.card import LayerName
-from geohaz.model.colours import MATCHED, Colouring
-from geohaz.model.days import made_up_rows
+from geohaz.model.labelling.days import made_up_rows
+from geohaz.model.runtime.card import LayerName
+from geohaz.model.runtime.colours import MATCHED, Colouring
+from geohaz.model.runtime.saved import Model
 from geohaz.model.samples import Samples
-from geohaz.model.saved import Model
 from geohaz.model.scoring import SCORE_COLUMNS, Models, feature_words, score_table, table_rows
 from geohaz.scheme import Scheme
 

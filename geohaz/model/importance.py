@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from geohaz.model.measures import Ranking
-from geohaz.model.recipes import Recipe, saved_recipe
+from geohaz.model.fitting.recipes import Recipe, saved_recipe
+from geohaz.model.fitting.splits import Mask, Split, strictest_split
+from geohaz.model.fitting.trials import Trials
+from geohaz.model.runtime.saved import Model
 from geohaz.model.samples import Samples
-from geohaz.model.saved import Model
 from geohaz.model.scoring import feature_words
-from geohaz.model.splits import Mask, Split, strictest_split
-from geohaz.model.trials import Trials
+from geohaz.model.verification.measures import Ranking
 from geohaz.work import Threads, with_progress
 
 SHUFFLES = 5

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from geohaz.cube import Winters, is_snow_free
 from geohaz.errors import InputError
-from geohaz.model.changes import earlier_rows, feature_rows
-from geohaz.model.days import BOOKKEEPING, as_cube, is_complete, is_melting, made_up_rows
+from geohaz.model.labelling.days import BOOKKEEPING, as_cube, is_complete, is_melting, made_up_rows
+from geohaz.model.runtime.changes import earlier_rows, feature_rows
 
 MIN_DAYS_PER_CLASS = 10
 NOT_FEATURES = ("station", "date", "region", "rerun", "made_up", *BOOKKEEPING)

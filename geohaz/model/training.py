@@ -13,20 +13,20 @@ import xarray as xr
 from geohaz import __version__
 from geohaz.cube import Winters, winter_name
 from geohaz.errors import InputError
-from geohaz.model.card import STUDY_ESTIMATOR, Card, Input, LayerName, Skill
-from geohaz.model.changes import LAGS_DAYS, names_with_changes
-from geohaz.model.flatten import flatten, split_importance
-from geohaz.model.labels import label_cube
-from geohaz.model.matching import match_recipe
-from geohaz.model.measures import Ranking
-from geohaz.model.recipes import BEST, parse_estimator
+from geohaz.model.fitting.flatten import flatten, split_importance
+from geohaz.model.fitting.matching import match_recipe
+from geohaz.model.fitting.recipes import BEST, parse_estimator
+from geohaz.model.fitting.selection import choose
+from geohaz.model.fitting.splits import strictest_split
+from geohaz.model.fitting.trials import Trials, predict
+from geohaz.model.labelling.labels import label_cube
+from geohaz.model.labelling.seasons import spring_from_day
+from geohaz.model.runtime.card import STUDY_ESTIMATOR, Card, Input, LayerName, Skill
+from geohaz.model.runtime.changes import LAGS_DAYS, names_with_changes
+from geohaz.model.runtime.saved import Model, read_cards, read_days, save_folder
 from geohaz.model.samples import Samples, samples_from_parquet, shortfall
-from geohaz.model.saved import Model, read_cards, read_days, save_folder
 from geohaz.model.scoring import Models, load_models
-from geohaz.model.seasons import spring_from_day
-from geohaz.model.selection import choose
-from geohaz.model.splits import strictest_split
-from geohaz.model.trials import Trials, predict
+from geohaz.model.verification.measures import Ranking
 from geohaz.scheme import DECIMALS
 from geohaz.snowpack.catalogue import FEATURES
 from geohaz.work import Threads

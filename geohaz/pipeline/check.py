@@ -9,14 +9,14 @@ from geohaz.cube import MISSING
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.scores import read_scores
-from geohaz.pipeline.inputs import Inputs
-from geohaz.pipeline.job import Job
-from geohaz.pipeline.night import job_window, plan_night, winters_in
-from geohaz.pipeline.publish.front import claim_front, feed_layer
-from geohaz.pipeline.report import RunReport
+from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.monitoring.run_report import RunReport
+from geohaz.pipeline.publish.site_index import check_output_folder, feed_layer
 from geohaz.pipeline.run import carry_out, read_inputs, with_job
 from geohaz.pipeline.store.folder import Store
-from geohaz.pipeline.winter import Winter
+from geohaz.pipeline.winters.night import job_window, plan_night, winters_in
+from geohaz.pipeline.winters.winter import Winter
 from geohaz.work import Workers
 
 LISTED_IDS = 10
@@ -58,7 +58,7 @@ def _check_each_input(inputs: Inputs, findings: Findings) -> None:
     with findings.collecting():
         feed_layer(inputs, "")
     with findings.collecting():
-        claim_front(job)
+        check_output_folder(job)
     if job.scores.path:
         ids, time_zone = None, job.time_zone
         with findings.collecting():

@@ -9,19 +9,19 @@ import numpy as np
 from geohaz.cube import date_of, day_number
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
-from geohaz.pipeline.inputs import Inputs
-from geohaz.pipeline.job import Job
-from geohaz.pipeline.night import plan_night
+from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.monitoring.run_report import RunReport
 from geohaz.pipeline.publish.folders import RECORD, claim, own_names, read_record, refuse_to_overwrite
 from geohaz.pipeline.publish.published import PublishedWinter
 from geohaz.pipeline.publish.read_back import ISSUED
-from geohaz.pipeline.report import RunReport
 from geohaz.pipeline.run import carry_out, read_inputs, with_job
 from geohaz.pipeline.sources.ingest import read_again
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.ledger import NEVER, Ledger, Marks
 from geohaz.pipeline.store.manifest import Selection
-from geohaz.products.issued import record_forgotten, set_aside_if_damaged
+from geohaz.pipeline.winters.night import plan_night
+from geohaz.products.maps.issued import record_forgotten, set_aside_if_damaged
 from geohaz.work import Workers
 
 StationDay = tuple[date, str]

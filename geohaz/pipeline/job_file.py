@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from geohaz.errors import InputError
 from geohaz.files import read_text
-from geohaz.pipeline.job import Job
+from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.status import REFUSED, mark_status, without_folders
 
 SECTIONS_WITH_PATHS = (
@@ -81,7 +81,7 @@ def write_job_template(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists already. Name another file, or remove it first.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(files(__package__).joinpath("template.toml").read_bytes())
+    path.write_bytes(files(__package__).joinpath("job/template.toml").read_bytes())
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from urllib.parse import quote
 from geohaz.cube import parse_winter
 from geohaz.errors import InputError
 from geohaz.files import replacing
-from geohaz.pipeline.job import Job
-from geohaz.pipeline.preview import mapped_winters
+from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.winters.mapped import mapped_winters
 from geohaz.products.content import Day, Publication, season_of
 from geohaz.products.coverage.report import Coverage, coverage_tables, render_coverage
 from geohaz.products.export.days import MappedDays

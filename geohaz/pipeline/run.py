@@ -8,9 +8,10 @@ from typing import TypeVar
 from geohaz.compiled import offer_cache
 from geohaz.cube import parse_winter, winter_name
 from geohaz.errors import InputError
-from geohaz.pipeline.inputs import Inputs
-from geohaz.pipeline.job import Job
-from geohaz.pipeline.night import Night, plan_night
+from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.job.workers import workers_for
+from geohaz.pipeline.monitoring.run_report import RunReport, mark_stopped, write_status
 from geohaz.pipeline.publish.changes import LevelChanges
 from geohaz.pipeline.publish.folders import (
     RECORD,
@@ -20,16 +21,17 @@ from geohaz.pipeline.publish.folders import (
     remove_folder,
     write_record,
 )
-from geohaz.pipeline.publish.front import Front, claim_front, feed_layer, publish_front
+from geohaz.pipeline.publish.lock import locked
 from geohaz.pipeline.publish.plan import mapped
 from geohaz.pipeline.publish.published import published_winters
 from geohaz.pipeline.publish.read_back import ISSUED
-from geohaz.pipeline.report import RunReport, mark_stopped, write_status
-from geohaz.pipeline.resources import locked, with_store, workers_for
+from geohaz.pipeline.publish.site_index import SiteIndex, check_output_folder, feed_layer, publish_index
 from geohaz.pipeline.sources.ingest import ingest
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.status import STATUS_FILE
 from geohaz.pipeline.store.folder import Store, discard_pending
+from geohaz.pipeline.store.opening import with_store
+from geohaz.pipeline.winters.night import Night, plan_night
 from geohaz.work import Workers
 
 Result = TypeVar("Result")
@@ -74,7 +76,7 @@ def with_job(
     """Opens the job's output folder and store. Whatever stops a writing run shows in `status.json`."""
     with _publishing(job, reports_refusals) if writable else nullcontext():
         inputs = Inputs(job, today)
-        claim_front(job)
+        check_output_folder(job)
         with workers_for(job) as workers:
             return with_store(inputs, lambda store: work(inputs, store, workers), writable=writable)
 
@@ -138,11 +140,11 @@ def carry_out(night: Night, report: RunReport) -> RunReport:
         if store.manifest.forgotten:
             store.manifest.forgotten = []
             store.commit()
-        front = Front.of(job.out)
+        index = SiteIndex.of(job.out)
         last_key = (read_record(job.out / STATUS_FILE) or {}).get("key")
-        key = publish_front(intake.inputs, front, last_key)
-        report.add_newest_day(front, intake)
-    write_status(intake.inputs, report, made_up=front.made_up, key=key)
+        key = publish_index(intake.inputs, index, last_key)
+        report.add_newest_day(index, intake)
+    write_status(intake.inputs, report, made_up=index.made_up, key=key)
     return report
 
 

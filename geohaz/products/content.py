@@ -41,7 +41,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from geohaz.cube import EPOCH, OBSERVED
-from geohaz.products.flags import DRY_SNOW, FLAGS, Flag
+from geohaz.layers.flags import DRY_SNOW, FLAGS, Flag
 from geohaz.scheme import NO_DATA, Layer, Words
 from geohaz.spatial.region import Region
 from geohaz.spatial.summary import (

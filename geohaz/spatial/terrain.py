@@ -13,9 +13,9 @@ from rasterio.warp import transform_bounds
 from rasterio.windows import Window
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import name_key
 from geohaz.inputs.geodata import WGS84
 from geohaz.inputs.positions import HEIGHT_UNITS_M, HIGHEST_GROUND_M, METRES_PER_FOOT
+from geohaz.inputs.tables.cells import name_key
 from geohaz.spatial.grid import Grid
 
 UNITS_M = (

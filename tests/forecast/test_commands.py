@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from geohaz.forecast.hindcast import hindcast
-from geohaz.products.forecast_files import hindcast_report
+from geohaz.products.forecast.files import hindcast_report
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import pytest
 
 from geohaz.errors import InputError
-from geohaz.inputs import tables
-from geohaz.inputs.tables import read_table
+from geohaz.inputs.tables import reader as tables
+from geohaz.inputs.tables.reader import read_table
 
 START = "date,station,score\n2025-01-07,a,0.85\n2025-01-07,b,0.125\n"
 LAST_ROW = "2025-01-07,c,0.85"

@@ -7,7 +7,7 @@ import pytest
 from geohaz.errors import InputError
 from geohaz.inputs.jma_download import HEADER_NAMES, as_jma_download
 from geohaz.inputs.swe import read_weather
-from geohaz.inputs.tables import read_table
+from geohaz.inputs.tables.reader import read_table
 
 TWO_STATIONS = [
     ",北,北,南,南",

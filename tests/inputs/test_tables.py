@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from geohaz.errors import InputError
 from geohaz.inputs.scores import read_scores
-from geohaz.inputs.tables import read_table
+from geohaz.inputs.tables.reader import read_table
 
 IDS = ["00123", "NA"]
 CLEAN = "date,station,score\n2025-01-07,00123,0.25\n2025-01-07,NA,0.5\n2025-01-13,00123,\n"

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geohaz.model.colours import CAUTIOUS_EDGES
 from geohaz.model.evaluation import evaluate
-from geohaz.model.matching import matched_edges
+from geohaz.model.fitting.matching import matched_edges
+from geohaz.model.runtime.colours import CAUTIOUS_EDGES
 from geohaz.model.samples import samples_from_table
 from geohaz.model.scoring import load_models
 from geohaz.model.training import load_samples, train_models
-from geohaz.products.model_case import band_height
+from geohaz.products.model.case import band_height
 from geohaz.scheme import FIVE_COLOURS, Scheme
 from tests.model import made_up
 from tests.model.commands import geohaz

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from geohaz.cube import to_table
 from geohaz.errors import InputError
-from geohaz.products.model_case import water_image
+from geohaz.products.model.case import water_image
 from geohaz.snowpack.features import read_features
 from tests.model import made_up
 from tests.model.commands import geohaz

@@ -3,16 +3,16 @@ import pandas as pd
 import pytest
 
 from geohaz.errors import InputError
-from geohaz.model import learners
 from geohaz.model.comparison import compare
 from geohaz.model.evaluation import evaluate
+from geohaz.model.fitting import learners
+from geohaz.model.fitting.selection import choose
+from geohaz.model.fitting.splits import choose_split
+from geohaz.model.fitting.trials import Trials
 from geohaz.model.importance import importance
-from geohaz.model.rule import Rule, fit_rule
 from geohaz.model.samples import samples_from_table
-from geohaz.model.selection import choose
-from geohaz.model.splits import choose_split
 from geohaz.model.training import train_model, train_models
-from geohaz.model.trials import Trials
+from geohaz.model.verification.rule import Rule, fit_rule
 from tests.model import made_up
 
 

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from geohaz.errors import InputError
-from geohaz.model.labels import label_cube
+from geohaz.model.labelling.labels import label_cube
 from tests.model import made_up
 
 WET_DAYS = [3, 6]

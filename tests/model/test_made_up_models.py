@@ -10,7 +10,7 @@ from geohaz.demo import region, snow
 from geohaz.demo.files import write_snowpack
 from geohaz.errors import InputError
 from geohaz.model.archive import Archive, label_archive
-from geohaz.model.labels import label_cube
+from geohaz.model.labelling.labels import label_cube
 from geohaz.model.samples import samples_from_table
 from geohaz.model.scoring import load_models, score_table
 from tests.model import made_up

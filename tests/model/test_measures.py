@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from geohaz.model.intervals import Estimate, at_least_binomial, estimate
-from geohaz.model.measures import Counts, Ranking, count
+from geohaz.model.verification.intervals import Estimate, at_least_binomial, estimate
+from geohaz.model.verification.measures import Counts, Ranking, count
 
 
 @pytest.mark.parametrize(

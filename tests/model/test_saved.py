@@ -12,13 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from geohaz.errors import InputError
-from geohaz.model.learners import SEED
-from geohaz.model.recipes import saved_recipe
+from geohaz.model.fitting.learners import SEED
+from geohaz.model.fitting.recipes import saved_recipe
+from geohaz.model.fitting.trials import Trials, predict
+from geohaz.model.runtime.saved import save_folder
 from geohaz.model.samples import samples_from_table
-from geohaz.model.saved import save_folder
 from geohaz.model.scoring import load_models, score_table
 from geohaz.model.training import load_samples, train_model, train_models
-from geohaz.model.trials import Trials, predict
 from tests.model import made_up
 
 

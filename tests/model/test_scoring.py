@@ -4,9 +4,9 @@ import xarray as xr
 
 from geohaz.cube import GAPS
 from geohaz.errors import InputError
-from geohaz.model.labels import label_cube
+from geohaz.model.labelling.labels import label_cube
+from geohaz.model.runtime.saved import save_folder
 from geohaz.model.samples import samples_from_table
-from geohaz.model.saved import save_folder
 from geohaz.model.scoring import (
     commonest_gaps,
     load_models,

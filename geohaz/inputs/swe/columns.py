@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import name_key, plain
 from geohaz.inputs.swe.ghcn import NATIVE_UNITS
 from geohaz.inputs.swe.units import SPELLINGS, Column, unit_key
-from geohaz.inputs.tables import Table
+from geohaz.inputs.tables.cells import name_key, plain
+from geohaz.inputs.tables.reader import Table
 
 UNITS = {
     "swe": "mm",

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import name_key
 from geohaz.inputs.swe.units import Column
-from geohaz.inputs.tables import Table
+from geohaz.inputs.tables.cells import name_key
+from geohaz.inputs.tables.reader import Table
 
 NATIVE_UNITS = {"swe": "tenthsmm", "precipitation": "tenthsmm", "snow_depth": "mm", "air_temp": "tenthsc"}
 ELEMENTS = ("wesd", "prcp", "snwd", "tavg", "tobs")

@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geohaz.files import unpacked_name
-from geohaz.inputs.cells import plain
 from geohaz.inputs.jma_download import HEADER_NAMES as JMA_HEADER_NAMES
 from geohaz.inputs.jma_download import as_jma_download
 from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
@@ -28,7 +27,8 @@ from geohaz.inputs.swe.jma_weather import jma_weather_rows
 from geohaz.inputs.swe.plausibility import refuse_wrong_units
 from geohaz.inputs.swe.remarks import Remarks, remarks_on
 from geohaz.inputs.swe.units import Column, Reading, read_column
-from geohaz.inputs.tables import DATE_NAMES, STATION_NAMES, Table, read_table
+from geohaz.inputs.tables.cells import plain
+from geohaz.inputs.tables.reader import DATE_NAMES, STATION_NAMES, Table, read_table
 from geohaz.time_zones import time_zone_at
 
 RECORD_STATION_NAMES = ("station_triplet", *STATION_NAMES)

@@ -11,7 +11,6 @@ import xarray as xr
 from geohaz.cube import DIMS, STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
-from geohaz.inputs.cells import plain
 from geohaz.inputs.places import place_key
 from geohaz.inputs.positions import ALTITUDE_NAMES, LAT_NAMES, LON_NAMES, Positions, read_heights_m
 from geohaz.inputs.swe.columns import HOURLY_FALLS, UNITS, WEATHER, Conventions
@@ -19,7 +18,8 @@ from geohaz.inputs.swe.faults import without_faults
 from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, Record, positions_in, read_record
 from geohaz.inputs.swe.remarks import Remarks, refuse_contradicted_units, report_unread_columns
 from geohaz.inputs.swe.units import UnstatedUnitsError
-from geohaz.inputs.tables import Table, made_up_marks, read_table
+from geohaz.inputs.tables.cells import plain
+from geohaz.inputs.tables.reader import Table, made_up_marks, read_table
 from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, check_limit
 
 NAME_NAMES = ("name", "station_name", "site_name", "観測所名", "地点名")

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geohaz.errors import InputError
-from geohaz.inputs.cells import BLANKS, name_key
-from geohaz.inputs.tables import Table
+from geohaz.inputs.tables.cells import BLANKS, name_key
+from geohaz.inputs.tables.reader import Table
 
 # Unit -> (offset, factor): value in the cube's unit = (value + offset) * factor.
 LENGTH_MM = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8, "tenthsmm": 0.1}

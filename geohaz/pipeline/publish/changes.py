@@ -11,7 +11,7 @@ from geohaz.pipeline.publish.plan import Plan
 from geohaz.pipeline.publish.read_back import read_municipalities_file, read_stations_file
 from geohaz.pipeline.publish.restore import published_edition
 from geohaz.pipeline.sources.mistakes import IF_MEANT
-from geohaz.pipeline.winter import Winter
+from geohaz.pipeline.winters.winter import Winter
 from geohaz.products.content import Day
 from geohaz.scheme import NO_DATA
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from geohaz.pipeline.publish.folders import RECORD, checksum, json_bytes, read_record, stage
 from geohaz.pipeline.publish.plan import DayTask, mapped
-from geohaz.pipeline.winter import Winter
+from geohaz.pipeline.winters.winter import Winter
 from geohaz.products.content import Day
-from geohaz.products.geojson import Features
-from geohaz.products.geotiff import GeoTiffs
+from geohaz.products.maps.geojson import Features
+from geohaz.products.maps.geotiff import GeoTiffs
+from geohaz.products.maps.qgis import style_files
+from geohaz.products.maps.stac import day_item
 from geohaz.products.marks import OUTPUT_FORMAT
-from geohaz.products.qgis import style_files
 from geohaz.products.site.pages import Site
-from geohaz.products.stac import day_item
 
 ITEM = "item.json"
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from geohaz.cube import Winters, day_number
-from geohaz.pipeline.assess import blank_arrays
-from geohaz.pipeline.digests import digest
+from geohaz.layers.assess import blank_arrays
 from geohaz.pipeline.publish.day_cache import KnownDay, load_days
 from geohaz.pipeline.publish.restore import completed, days_from_files
-from geohaz.pipeline.winter import Winter
+from geohaz.pipeline.store.digests import digest
+from geohaz.pipeline.winters.winter import Winter
 from geohaz.products.content import Day, Publication, map_day
 
 

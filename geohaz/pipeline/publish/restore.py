@@ -17,9 +17,10 @@ import pandas as pd
 from geohaz.cube import GAPS, NO_GAP, SNOW_STATES, STATION_COORDS, STATUSES, winter_name
 from geohaz.errors import InputError
 from geohaz.inputs.boundaries import no_municipalities
-from geohaz.pipeline.assess import blank_arrays
-from geohaz.pipeline.inputs import Inputs
-from geohaz.pipeline.job import Job
+from geohaz.layers.assess import blank_arrays
+from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.layers import presentation_of, region_settings
+from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.publish.edition import Edition, Terms, edition_path, load_edition, stations_table
 from geohaz.pipeline.publish.folders import Record
 from geohaz.pipeline.publish.published import PublishedWinter
@@ -30,7 +31,6 @@ from geohaz.pipeline.publish.read_back import (
     read_winter_cube,
 )
 from geohaz.pipeline.store.formats import UNREADABLE
-from geohaz.pipeline.styling import presentation_of, region_settings
 from geohaz.products.content import Arrays, Day, Publication
 from geohaz.scheme import Layer, Scheme, Words
 from geohaz.spatial.summary import BASES

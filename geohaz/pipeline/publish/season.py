@@ -11,6 +11,7 @@ import pandas as pd
 
 from geohaz.errors import InputError
 from geohaz.files import replacing
+from geohaz.pipeline.monitoring.newest_day import newest_day_summary
 from geohaz.pipeline.publish.changes import LevelChanges
 from geohaz.pipeline.publish.daily import DayWriter, write_day
 from geohaz.pipeline.publish.day_cache import save_days
@@ -28,16 +29,15 @@ from geohaz.pipeline.publish.folders import (
     write_if_changed,
     write_record,
 )
-from geohaz.pipeline.publish.newest import newest_day_summary
 from geohaz.pipeline.publish.plan import Plan, cache_path
 from geohaz.pipeline.publish.read_back import CUBE, ISSUED
 from geohaz.pipeline.status import STATUS_FILE
 from geohaz.products.content import Season, season_of
 from geohaz.products.coverage.report import coverage_files
-from geohaz.products.issued import record_issued, set_aside_if_damaged
+from geohaz.products.maps.issued import record_issued, set_aside_if_damaged
+from geohaz.products.maps.stac import winter_collection
+from geohaz.products.maps.station_cube import winter_cube
 from geohaz.products.netcdf import write_netcdf
-from geohaz.products.stac import winter_collection
-from geohaz.products.winter_cube import winter_cube
 from geohaz.work import Threads, Workers, with_progress
 
 COVERAGE_FILES = ("coverage.html", "coverage.csv", "coverage.xlsx")

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 
 from geohaz.errors import InputError
-from geohaz.pipeline.digests import digest
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.sources.runs import trusted_until
 from geohaz.pipeline.sources.snowpack import check_placed, header_stations, take_snowpack
 from geohaz.pipeline.sources.tables import take_scores, take_swe_records
+from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.store.manifest import Manifest
 from geohaz.snowpack.state import FROM_THE_START
 

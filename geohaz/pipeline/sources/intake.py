@@ -9,7 +9,7 @@ import pandas as pd
 
 from geohaz.cube import day_number, winter_name
 from geohaz.errors import InputError
-from geohaz.pipeline.inputs import Inputs
+from geohaz.pipeline.job.inputs import Inputs
 from geohaz.pipeline.publish.published import PublishedWinter, closed_winters
 from geohaz.pipeline.sources.mistakes import refuse_made_up, refuse_strangers
 from geohaz.pipeline.store.folder import Store

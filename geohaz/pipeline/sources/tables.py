@@ -10,9 +10,9 @@ import pandas as pd
 from geohaz.errors import InputError
 from geohaz.inputs.scores import read_scores, score_files
 from geohaz.limits import MAX_STATION_DAYS, check_limit
-from geohaz.pipeline.digests import cube_digest, digest
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.sources.mistakes import refuse_odd_dates
+from geohaz.pipeline.store.digests import cube_digest, digest
 from geohaz.pipeline.store.ledger import SCORE, SCORES, SWE_RECORDS, Integers, Marks, Rows
 from geohaz.snowpack.folder import signature
 

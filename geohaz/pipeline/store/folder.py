@@ -15,7 +15,7 @@ import numpy as np
 import orjson
 
 from geohaz.files import replacing
-from geohaz.pipeline.digests import digest
+from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.store.formats import UNREADABLE, UNREADABLE_ARRAYS, DamagedStoreError, check_format
 from geohaz.pipeline.store.ledger import SOURCES, Ledger
 from geohaz.pipeline.store.manifest import Manifest, Summary

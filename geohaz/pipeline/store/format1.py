@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.pipeline.digests import digest
+from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.store.folder import Store, read_arrays
 from geohaz.pipeline.store.formats import DamagedStoreError
 from geohaz.pipeline.store.ledger import NEVER, PROFILES, SCORE, SCORES, SERIES

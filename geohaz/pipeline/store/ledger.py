@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from geohaz.cube import OBSERVED
-from geohaz.pipeline.digests import digest
+from geohaz.pipeline.store.digests import digest
 
 SERIES, PROFILES, SCORES, SWE_RECORDS = SOURCES = ("series", "profiles", "scores", "swe")
 SCORE, SCORE_DRY = "score", "score_dry"

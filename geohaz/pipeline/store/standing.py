@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from geohaz.cube import OBSERVED
-from geohaz.pipeline.digests import digest
+from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.store.ledger import NEVER, PROFILES, SCORE, SCORE_DRY, SERIES, Ledger, Marks
 from geohaz.snowpack.features import feature_cube
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from geohaz.layers.flags import FLAGS
 from geohaz.products.coverage.tables import Coverage
-from geohaz.products.flags import FLAGS
 from geohaz.scheme import Layer, Words
 
 

@@ -12,8 +12,8 @@ from geohaz.products.content import Publication
 from geohaz.products.coverage.labels import Column, cells_of, columns_of, forecast_note
 from geohaz.products.coverage.overview import overview
 from geohaz.products.coverage.tables import Coverage
-from geohaz.products.qgis import level_range
-from geohaz.products.reports import render_report
+from geohaz.products.maps.qgis import level_range
+from geohaz.products.templating import render_report
 from geohaz.scheme import Words
 
 GAPS_SHOWN = 15

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from geohaz.cube import GAPS, OBSERVED
+from geohaz.layers.flags import DRY_SNOW, Flag
 from geohaz.products.content import Arrays, Publication, Season, first_made, flags_in, is_outlook, main_layers
-from geohaz.products.flags import DRY_SNOW, Flag
 from geohaz.scheme import NO_DATA, Layer
 from geohaz.spatial.distance import earth_points_m
 from geohaz.spatial.join import OUTSIDE

@@ -13,9 +13,9 @@ import pyogrio
 from geohaz.inputs.geodata import WGS84
 from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
-from geohaz.products.geojson import Columns, Features
+from geohaz.products.maps.geojson import Columns, Features
+from geohaz.products.maps.qgis import layer_style
 from geohaz.products.marks import MADE_UP_NOTE
-from geohaz.products.qgis import layer_style
 
 FIXED_CLOCK = "1970-01-01T00:00:00.000Z"
 # Boundaries can be tens of megabytes, so they are stored once and joined to the days by a view.

@@ -10,9 +10,9 @@ import numpy as np
 
 from geohaz import __version__
 from geohaz.cube import EPOCH, day_number
+from geohaz.layers.flags import Flag
 from geohaz.products.content import Day, Publication, flags_in
 from geohaz.products.export.days import MappedDays, alike
-from geohaz.products.flags import Flag
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.scheme import Layer, cf_units
 from geohaz.spatial.grid import Grid

@@ -6,9 +6,9 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from geohaz.layers.flags import Flag
 from geohaz.products.content import Day, Publication, flags_in
 from geohaz.products.export.days import MappedDays, alike
-from geohaz.products.flags import Flag
 from geohaz.scheme import GREEN, NO_DATA, Layer
 from geohaz.spatial.summary import ESTIMATES
 

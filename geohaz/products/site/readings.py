@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geohaz.cube import OBSERVED
+from geohaz.layers.flags import DRY_SNOW, SPRING_MELT
 from geohaz.products.content import Arrays, Day, Season, made_date, observed_stations
-from geohaz.products.flags import DRY_SNOW, SPRING_MELT
 from geohaz.products.site import packing
 from geohaz.scheme import DECIMALS, NO_DATA, Layer, Scheme
 from geohaz.spatial.summary import ESTIMATES

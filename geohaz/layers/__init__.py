@@ -1,0 +1,1 @@
+"""What is mapped, and how a cube gets its values and levels."""

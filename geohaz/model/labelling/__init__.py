@@ -1,0 +1,1 @@
+"""From accidents to dangerous and safe days."""

@@ -1,0 +1,1 @@
+"""A saved model, and scoring with it. Nothing here needs scikit-learn."""

@@ -1,0 +1,1 @@
+"""Measuring skill on held-out days."""

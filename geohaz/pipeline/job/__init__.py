@@ -1,0 +1,1 @@
+"""A job's settings, and the inputs and choices that they name."""

@@ -1,0 +1,178 @@
+"""A job's inputs, each read at most once and only when something needs it."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+import xarray as xr
+
+from geohaz.cube import STATION_COORDS
+from geohaz.errors import InputError
+from geohaz.ids import match_ids
+from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.store.digests import file_digest
+from geohaz.products.marks import GENERATOR
+from geohaz.snowpack.features import require_runs
+from geohaz.snowpack.folder import Run
+from geohaz.snowpack.settings import ReadSettings
+from geohaz.snowpack.slopes import Selection, without_virtual_slopes
+from geohaz.time_zones import time_zone_at
+
+if TYPE_CHECKING:
+    import geopandas as gpd
+
+    from geohaz.forecast.outlook import Forecaster
+    from geohaz.model.scoring import Models
+
+
+@dataclass
+class Inputs:
+    job: Job
+    given_today: date | None = None
+
+    def __post_init__(self) -> None:
+        job = self.job
+        if not (job.snowpack.path or job.scores.path or job.swe.path):
+            raise InputError(
+                "There is nothing to map. Name a job file, or give --snowpack DIR or --scores FILE."
+            )
+        if job.snowpack.path and job.swe.path:
+            raise InputError("Snow load has two sources. Keep one of [snowpack] and [swe] in the job file.")
+        if job.model.path and not job.snowpack.path:
+            raise InputError("A model scores SNOWPACK features. Give --snowpack DIR too.")
+        if any(job.out.resolve().is_relative_to(path.resolve()) for path in job.scores.path):
+            raise InputError(f"{job.out} is inside the folder of scores. Publish to a folder outside it.")
+        if not (job.snowpack.path or job.swe.path or job.stations.path):
+            raise InputError("Scores carry no positions. Give --stations FILE too.")
+
+    @cached_property
+    def today(self) -> date:
+        return self.given_today or datetime.now(ZoneInfo(self.time_zone)).date()
+
+    @cached_property
+    def time_zone(self) -> str:
+        """The job's, or that of its stations."""
+        if self.job.time_zone:
+            return self.job.time_zone
+        if self.stations is not None:
+            return time_zone_at(self.stations["lon"], self.stations["lat"]) or "UTC"
+        places = list(filter(None, self.snowpack_files.places.values()))
+        return time_zone_at([place.lon for place in places], [place.lat for place in places]) or "UTC"
+
+    @property
+    def reading(self) -> ReadSettings:
+        return replace(self.job.reading, time_zone=self.time_zone)
+
+    @cached_property
+    def snowpack_files(self) -> Selection:
+        section = self.job.snowpack
+        if not section.path:
+            return Selection({}, [], [], {})
+        table = self.stations
+        runs = require_runs(section.path.absolute(), None if table is None else table.index, section.pattern)
+        rows = () if table is None else table[["lon", "lat"]].itertuples()
+        return without_virtual_slopes(runs, {station: (lon, lat) for station, lon, lat in rows})
+
+    @property
+    def runs(self) -> dict[str, list[Run]]:
+        """SNOWPACK's runs, by station."""
+        return self.snowpack_files.runs
+
+    @cached_property
+    def stations(self) -> pd.DataFrame | None:
+        """None where positions must come from the SNOWPACK headers."""
+        table = self.job.read_stations()
+        if table is not None or self.swe_records is None:
+            return table
+        table = self.swe_records["station"].to_dataframe()[list(STATION_COORDS)].sort_index()
+        if (unplaced := table.index[table[["lon", "lat"]].isna().any(axis=1)]).size:
+            raise InputError(
+                f"{self.job.swe.path}: site '{unplaced[0]}' has no position. Give its lat and lon."
+            )
+        return table.set_axis(table.index.astype("str"))
+
+    @cached_property
+    def municipalities(self) -> "gpd.GeoDataFrame":
+        from geohaz.inputs.boundaries import no_municipalities
+
+        areas = self.job.read_municipalities()
+        return no_municipalities() if areas is None else areas
+
+    @cached_property
+    def population(self) -> pd.Series | None:
+        return self.job.read_population(self.municipalities)
+
+    @cached_property
+    def models(self) -> "Models | None":
+        if not self.job.model.path:
+            return None
+        from geohaz.model.scoring import load_models
+
+        models = load_models(self.job.model.path)
+        if self.job.scores.path and "danger" in models.layers:
+            raise InputError("Danger has two sources. Give either the scores or the model.")
+        return models
+
+    @cached_property
+    def forecaster(self) -> "Forecaster | None":
+        if not self.job.outlook.path:
+            return None
+        from geohaz.forecast.store import load_forecaster
+
+        return load_forecaster(self.job.outlook.path)
+
+    @cached_property
+    def swe_network(self) -> xr.Dataset | None:
+        """Every site's records, mapped or not: a forecast looks at its neighbours too."""
+        section = self.job.swe
+        if not section.path:
+            return None
+        from geohaz.inputs.swe.columns import Conventions
+        from geohaz.inputs.swe.sites import read_sites
+
+        return read_sites(section.path, Conventions(section.units, section.dating, self.job.time_zone))
+
+    @cached_property
+    def swe_records(self) -> xr.Dataset | None:
+        section, network = self.job.swe, self.swe_network
+        if network is None or not section.only:
+            return network
+        found = match_ids(section.only, network.indexes["station"])
+        if unknown := [site for site in section.only if site not in found]:
+            raise InputError(
+                f"only under [swe] lists '{unknown[0]}', which is not in {section.path}. Correct it."
+            )
+        return network.sel(station=sorted(set(found.values())))
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        """What every day's maps depend on beside their values and stations. It holds no absolute path."""
+        job = self.job
+        sections = {
+            "winter_start",
+            "made_up",
+            "snowpack",
+            "scores",
+            "stations",
+            "municipalities",
+        }
+        sections |= {"swe", "grid", "schemes", "model", "outlook", "site"}
+        settings = job.model_dump(mode="json", include=sections)
+        for section in settings.values():
+            for key in ("path", "elevation") if isinstance(section, dict) else ():
+                section.pop(key, None)
+        geography = (*job.municipalities.path, *filter(None, [job.grid.elevation]))
+        return {
+            "generator": GENERATOR,
+            "inputs": {
+                "sources": [name for name in ("snowpack", "scores", "swe") if getattr(job, name).path],
+                "geography": [{"name": path.name, "xxh3": file_digest(path)} for path in geography],
+            },
+            "model": self.models and self.models.fingerprint,
+            "forecast_model": self.forecaster and self.forecaster.fingerprint,
+            "settings": settings
+            | {"time_zone": self.time_zone, "stale_after_days": job.monitoring.stale_after_days},
+        }

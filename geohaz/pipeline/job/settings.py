@@ -1,0 +1,275 @@
+"""The job: what to read, how to map it and where to publish. docs/job-file.md describes each key."""
+
+import os
+from datetime import date, datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+from geohaz.snowpack.settings import ReadSettings
+
+if TYPE_CHECKING:
+    import geopandas as gpd
+    import pandas as pd
+
+    from geohaz.cube import Winters
+
+
+def _beside_job(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", "")) / os.path.expanduser(path)  # noqa: PTH111 (never raises)
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return str(ZoneInfo(name))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError('is not a time zone; write one like "Asia/Tokyo"') from None
+
+
+def _month_day(text: str) -> str:
+    try:
+        return datetime.strptime(f"2001-{text}", "%Y-%m-%d").strftime("%m-%d")
+    except ValueError:
+        raise ValueError('is not a month and day; write one like "10-01"') from None
+
+
+def _typed_date(value: object) -> object:
+    if not isinstance(value, str | int):
+        return value
+    from geohaz.inputs.tables.cells import parse_dates
+
+    return parse_dates([str(value)])[0].item()
+
+
+Day = Annotated[date, BeforeValidator(_typed_date)]
+JobPath = Annotated[Path, AfterValidator(_beside_job)]
+JobPaths = Annotated[tuple[JobPath, ...], BeforeValidator(_as_list)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+MonthDay = Annotated[str, AfterValidator(_month_day)]
+Colour = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        validate_by_name=True,
+        defer_build=True,
+    )
+
+
+class Snowpack(Section):
+    path: JobPath | None = None
+    pattern: Texts = ()
+    cumsum_mass: bool | None = None
+    precip_rates: bool | None = None
+    avgsum_time_series: bool = True
+    model_step_minutes: float = Field(default=15, gt=0, le=1440)
+    utc_offset_hours: float | None = Field(default=None, ge=-14, le=14)
+
+
+class Scores(Section):
+    path: JobPaths = ()
+    columns: dict[Literal["date", "station", "score", "score_dry"], str] = {}
+
+
+class Model(Section):
+    path: JobPath | None = None
+    matched_edges: bool = True
+
+
+class SweRecords(Section):
+    path: JobPath | None = None
+    only: Texts = ()
+    units: Literal["in", "cm", "mm", "m", "ghcn"] | None = None
+    dating: Literal["start", "end"] | None = None
+
+
+class VectorOptions(Section):
+    crs: str | None = None
+    encoding: str | None = None
+    layer: str | None = None
+
+
+class Stations(VectorOptions):
+    path: JobPath | None = None
+    columns: dict[Literal["station", "name", "lon", "lat", "alt_m"], str] = {}
+
+
+class Municipalities(VectorOptions):
+    path: JobPaths = ()
+    columns: dict[Literal["code", "name", "prefecture"], str] = {}
+    only: Texts = ()
+    merge_wards: bool = False
+    simplify_m: float = Field(default=0, ge=0, le=10_000)
+    snap_m: float = Field(default=2000, ge=0, le=100_000)
+    exclude_stations: Texts = ()
+    exclude_above_m: float | None = None
+
+
+class Grid(Section):
+    crs: str | None = None
+    cell_m: float = Field(default=1000, gt=0, le=100_000)
+    cell_deg: float | None = Field(default=None, gt=0, le=1)
+    method: Literal["idw", "nearest"] = "idw"
+    reach_km: float = Field(default=20, gt=0, le=500)
+    elevation: JobPath | None = None
+    use_height: bool = True
+
+
+class Scheme(Section):
+    edges: tuple[float, ...] = Field(min_length=1, max_length=8)
+    colours: tuple[Colour, ...] = ()
+    labels: tuple[str, ...] = ()
+    labels_ja: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if any(lower >= upper for lower, upper in pairwise(self.edges)):
+            raise ValueError("needs edges that rise")
+        if any(
+            len(given) not in (0, len(self.edges) + 1)
+            for given in (self.colours, self.labels, self.labels_ja)
+        ):
+            raise ValueError("needs one more colour and label than it has edges")
+        return self
+
+
+class Outlook(Section):
+    path: JobPath | None = None
+    leads: tuple[Annotated[int, Field(ge=1, le=30)], ...] = Field(default=(3, 7), min_length=1)
+
+
+class Population(Section):
+    path: JobPath | None = None
+    columns: dict[Literal["code", "population"], str] = {}
+
+
+class Site(Section):
+    title: str | None = None
+    title_ja: str | None = None
+    language: Literal["ja", "en"] | None = None
+    credits: Texts = ()
+    note: str | None = None
+    note_ja: str | None = None
+    base_tiles: Literal["gsi", "osm"] | None = None
+    url: str = Field(default="", pattern=r"^(https?://\S+)?$")
+
+
+class Feed(Section):
+    layer: str | None = None
+    level: int = Field(default=4, ge=1, le=9)
+
+
+class Monitoring(Section):
+    min_reporting_share: float = Field(default=0.5, ge=0, le=1)
+    stale_after_days: int = Field(default=2, ge=0)
+    season: tuple[MonthDay, MonthDay] = ("11-01", "04-30")
+
+
+class Job(Section):
+    out: JobPath = Field(default=Path("outputs"), validate_default=True)
+    store: JobPath | None = None
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    winter_start: MonthDay = "10-01"
+    first_day: Day | None = Field(default=None, alias="from")
+    last_day: Day | None = Field(default=None, alias="to")
+    keep_days: int | None = Field(default=None, ge=1, le=100_000)
+    made_up: bool = False
+    workers: int | None = Field(default=None, ge=1, le=1024)
+    scheduler: str | None = None
+
+    snowpack: Snowpack = Field(default_factory=Snowpack)
+    scores: Scores = Field(default_factory=Scores)
+    model: Model = Field(default_factory=Model)
+    swe: SweRecords = Field(default_factory=SweRecords)
+    stations: Stations = Field(default_factory=Stations)
+    municipalities: Municipalities = Field(default_factory=Municipalities)
+    grid: Grid = Field(default_factory=Grid)
+    schemes: dict[Literal["danger", "danger_dry", "snow_load"], Scheme] = {}
+    outlook: Outlook = Field(default_factory=Outlook)
+    population: Population = Field(default_factory=Population)
+    site: Site = Field(default_factory=Site)
+    feed: Feed = Field(default_factory=Feed)
+    monitoring: Monitoring = Field(default_factory=Monitoring)
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.first_day and self.last_day and self.first_day > self.last_day:
+            raise ValueError(f"starts on {self.first_day} (from), after it ends on {self.last_day} (to)")
+        return self
+
+    @property
+    def store_folder(self) -> Path:
+        return self.store or self.out / ".geohaz"
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file and folder that the job names."""
+        named = [self.out, self.store, self.grid.elevation]
+        for _, section in self:
+            path = getattr(section, "path", None)
+            named += path if isinstance(path, tuple) else [path]
+        return list(filter(None, named))
+
+    @property
+    def reading(self) -> ReadSettings:
+        return ReadSettings(
+            **self.snowpack.model_dump(exclude={"path", "utc_offset_hours"}),
+            file_utc_offset_h=self.snowpack.utc_offset_hours,
+            time_zone=self.time_zone,
+        )
+
+    @property
+    def winters(self) -> "Winters":
+        from geohaz.cube import Winters
+
+        return Winters(*map(int, self.winter_start.split("-")))
+
+    def read_stations(self) -> "pd.DataFrame | None":
+        if not self.stations.path:
+            return None
+        from geohaz.inputs.stations import read_stations
+
+        return read_stations(self.stations.path, **self.stations.model_dump(exclude={"path"}))
+
+    def read_municipalities(self) -> "gpd.GeoDataFrame | None":
+        from geohaz.inputs.boundaries import merge_wards, read_boundaries, select
+
+        section = self.municipalities
+        if not section.path:
+            return None
+        areas = read_boundaries(
+            section.path, **section.model_dump(include={"columns", *VectorOptions.model_fields})
+        )
+        notes = areas.attrs
+        areas = merge_wards(areas) if section.merge_wards else areas
+        areas = select(areas, section.only) if section.only else areas
+        areas.attrs = notes
+        return areas
+
+    def read_population(self, municipalities: "gpd.GeoDataFrame") -> "pd.Series | None":
+        from geohaz.inputs.population import read_population
+
+        if not self.population.path or municipalities.empty:
+            return None
+        return read_population(
+            self.population.path, municipalities, **self.population.model_dump(exclude={"path"})
+        )

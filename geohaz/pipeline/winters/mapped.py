@@ -1,0 +1,46 @@
+"""A job's maps without publishing them, for reports and exports."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.publish.plan import Window, dates_to_show, mapped, plan_winter
+from geohaz.pipeline.run import read_inputs
+from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.store.folder import Store
+from geohaz.pipeline.store.opening import with_store
+from geohaz.pipeline.winters.night import close_winters, job_window, nothing_to_publish, winters_in
+from geohaz.pipeline.winters.winter import Winter
+from geohaz.products.content import Day, Publication
+from geohaz.work import Threads
+
+
+def mapped_winters(
+    job: Job, first: date | None = None, last: date | None = None
+) -> Iterator[tuple[Publication, str, Iterator[Day]]]:
+    """Each winter's publication, name and days: as published if it is closed, else as a run would map it."""
+    inputs, first, last = Inputs(job), first or job.first_day, last or job.last_day
+    window = Window(first or date.min, last or date.max)
+
+    def read(store: Store) -> Intake:
+        intake = read_inputs(inputs, store, Threads(job.workers))
+        for year, sources in store.summaries.items():
+            for source in sources if window.overlaps(job.winters, year) else ():
+                store.load(year, source)  # so that damage shows while it can still be mended
+        return intake
+
+    intake = with_store(inputs, read, writable=False)
+    winters = winters_in(intake, window, close_winters(intake, job_window(intake)))
+    shown = [winter for winter in winters if any(day in window for day in dates_to_show(winter, window))]
+    if not shown:
+        raise nothing_to_publish(first, last)
+    for winter in reversed(shown):
+        yield winter.publication, winter.name, _mapped_days(winter, window)
+
+
+def _mapped_days(winter: Winter, window: Window) -> Iterator[Day]:
+    dates = [day for day in dates_to_show(winter, window) if day in window]
+    days = [known.day for known in plan_winter(winter, dates, window).days.values()]
+    winter.release()
+    yield from Threads(winter.inputs.job.workers).map(mapped, winter.publication, days)

@@ -1,0 +1,81 @@
+"""The files of `geohaz forecast predict` and `geohaz forecast hindcast`."""
+
+from pathlib import Path
+
+import pandas as pd
+import xarray as xr
+
+from geohaz.cube import Winters, winter_name
+from geohaz.files import replacing
+from geohaz.forecast.forecaster import BASELINES
+from geohaz.forecast.hindcast import scores
+from geohaz.products.forecast.charts import fan_chart, lead_chart, season_chart
+from geohaz.products.spreadsheet import as_text
+from geohaz.products.templating import render_report
+
+HINDCAST_COLUMNS = ["site", "origin", "lead", "q10", "q50", "q90", "method"]
+CHARTED_SITES, PICTURED_SITES = 6, 2
+
+
+def write_prediction(forecasts: pd.DataFrame, history: xr.Dataset, folder: Path) -> None:
+    """forecast.csv, baselines.csv, and fan.png for the first few sites."""
+    _write_forecasts(forecasts, list(forecasts.columns.drop("model")), history, folder / "forecast.csv")
+    charted = forecasts[forecasts["site"].isin(forecasts["site"].unique()[:CHARTED_SITES])]
+    with replacing(folder / "fan.png") as path:
+        fan_chart(charted, history).savefig(path, dpi=110)
+
+
+def write_hindcast(forecasts: pd.DataFrame, history: xr.Dataset, folder: Path) -> None:
+    """forecasts.csv, baselines.csv, scores.csv and report.html."""
+    page = hindcast_report(forecasts, history)
+    distinct = forecasts.drop_duplicates(["model", "site", "origin", "lead"])  # a day can be in both phases
+    _write_forecasts(distinct, HINDCAST_COLUMNS, history, folder / "forecasts.csv")
+    _write_csv(scores(forecasts, ["lead"]).round(2), history, folder / "scores.csv")
+    with replacing(folder / "report.html") as path:
+        path.write_text(page, encoding="utf-8")
+
+
+def hindcast_report(forecasts: pd.DataFrame, history: xr.Dataset) -> str:
+    model = forecasts["model"].iloc[0]
+    dated = forecasts.assign(winter=[winter_name(winter) for winter in Winters().of(forecasts["origin"])])
+    own = dated[dated["model"] == model]
+    last_winter = own[(own["winter"] == own["winter"].max())].drop_duplicates(["site", "origin", "lead"])
+    weekly = (
+        last_winter[last_winter["phase"] == "winter"]
+        if "winter" in set(last_winter["phase"])
+        else last_winter
+    )
+    pictured = weekly[weekly["site"].isin(weekly["site"].unique()[:PICTURED_SITES])]
+    by_lead = scores(forecasts, ["lead"])
+    return render_report(
+        "forecast_hindcast.html.j2",
+        title=f"Snow-load hindcast: {model}",
+        made_up=bool(history.attrs.get("made_up")),
+        model=model,
+        sites=own["site"].nunique(),
+        winters=sorted(own["winter"].unique()),
+        methods=own.drop_duplicates(["site", "origin"])["method"].value_counts().to_dict(),
+        overall=scores(forecasts),
+        by_lead=by_lead,
+        by_winter=scores(dated.sort_values("winter", kind="stable"), ["winter"]),
+        by_site=scores(forecasts, ["site"]),
+        names=history["name"].to_series().to_dict() if "name" in history else {},
+        lead_charts={phase: lead_chart(rows) for phase, rows in by_lead.groupby("phase", sort=False)},
+        season_chart=season_chart(pictured, history),
+    )
+
+
+def _write_forecasts(forecasts: pd.DataFrame, columns: list[str], history: xr.Dataset, path: Path) -> None:
+    """The first model's rows go to `path`, and the baselines' beside it."""
+    is_first = forecasts["model"] == forecasts["model"].iloc[0]
+    is_baseline = forecasts["model"].isin(BASELINES) & (forecasts["method"] == forecasts["model"])
+    _write_csv(forecasts.loc[is_first, columns], history, path)
+    _write_csv(forecasts.loc[is_baseline, columns], history, path.with_name("baselines.csv"))
+
+
+def _write_csv(table: pd.DataFrame, history: xr.Dataset, path: Path) -> None:
+    with replacing(path) as scratch:
+        marked = table.assign(made_up=1) if history.attrs.get("made_up") else table
+        if "site" in marked:
+            marked = marked.assign(site=marked["site"].map(as_text))
+        marked.to_csv(scratch, index=False, lineterminator="\n")

@@ -1,0 +1,1 @@
+"""The files of a day's and a winter's folder."""

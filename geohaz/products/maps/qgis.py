@@ -1,0 +1,81 @@
+"""QGIS styles. QGIS loads a `.qml` unasked when it has the same base name as the layer's file."""
+
+from geohaz.layers.flags import Flag
+from geohaz.products.content import Publication
+from geohaz.products.templating import templates
+from geohaz.scheme import GREEN, NO_DATA, Layer, Words, stored
+from geohaz.spatial.summary import BASES, ESTIMATES
+
+MADE_UP_MARK = Words("made-up data", "架空のデータ")
+NEARBY_NOTE = Words("estimated from nearby stations", "周辺の観測点からの推定")
+
+
+def style_files(publication: Publication) -> dict[str, bytes]:
+    """By file name. Stations and municipalities are coloured by the first layer."""
+    styles = {}
+    for layer in publication.layers:
+        styles[f"{layer.name}.qml"] = layer_style(publication, layer, "values")
+        styles[f"{layer.name}_level.qml"] = layer_style(publication, layer, "levels")
+        for flag in _raster_flags(publication, layer):
+            styles[f"{flag.name}.qml"] = _flag_style(publication, flag)
+    styles["stations.qml"] = layer_style(publication, publication.layers[0], "stations")
+    if not publication.region.municipalities.empty:
+        styles["municipalities.qml"] = layer_style(publication, publication.layers[0], "municipalities")
+    return {name: style.encode() for name, style in styles.items()}
+
+
+def layer_style(publication: Publication, layer: Layer, kind: str) -> str:
+    """`kind` is `values` or `levels` for a raster, `stations` or `municipalities` for features."""
+    is_raster = kind in ("values", "levels")
+    labels = [
+        f"{level} {_said(publication, words)} {level_range(layer, level)}".strip() + _mark(publication)
+        for level, words in enumerate(layer.scheme.legend)
+    ]
+    # One raster cannot draw another's flag, so the legend of its green says where to find it.
+    for flag in _raster_flags(publication, layer) if is_raster else ():
+        labels[GREEN] += f"; {_said(publication, flag.title)} → {flag.raster_name}"
+    return (
+        templates()
+        .get_template("qgis_raster.qml.j2" if is_raster else "qgis_features.qml.j2")
+        .render(
+            kind=kind,
+            name=layer.name,
+            levels=list(zip(layer.scheme.palette, labels, strict=True)),
+            opacity=1,
+            # QGIS widens float32 cells to float64, so a cell of 0.05 would lie above an edge written as 0.05.
+            upper_edges=[*map(repr, stored(layer.scheme.edges).tolist()), "inf"],
+            nearby_note=_said(publication, NEARBY_NOTE) if kind == "municipalities" else "",
+            estimates=[BASES[basis] for basis in ESTIMATES],
+            flags=[(flag, _said(publication, flag.title)) for flag in publication.flags_on(layer)],
+        )
+    )
+
+
+def _raster_flags(publication: Publication, layer: Layer) -> list[Flag]:
+    return [flag for flag in publication.flags_on(layer) if flag.has_raster(publication.layers)]
+
+
+def _flag_style(publication: Publication, flag: Flag) -> str:
+    """A veil over the flagged cells, through which their levels still show."""
+    entry = (flag.veil, _said(publication, flag.title) + _mark(publication))
+    template = templates().get_template("qgis_raster.qml.j2")
+    return template.render(kind="levels", levels=[None, entry], opacity=flag.opacity)
+
+
+def _said(publication: Publication, words: Words) -> str:
+    language = publication.presentation.language
+    return str(getattr(words, language)) if language else f"{words.ja} / {words.en}"
+
+
+def _mark(publication: Publication) -> str:
+    return f" [{_said(publication, MADE_UP_MARK)}]" if publication.made_up else ""
+
+
+def level_range(layer: Layer, level: int) -> str:
+    """The values that a level holds, such as `(> 100, ≤ 300 kg/m²)`."""
+    if level == NO_DATA:
+        return ""
+    edges = layer.scheme.edges
+    above = [f"> {edges[level - 2]:g}"] if level > 1 else []
+    up_to = [f"≤ {edges[level - 1]:g}"] if level <= len(edges) else []
+    return "(" + f"{', '.join(above + up_to)} {layer.units}".strip() + ")"

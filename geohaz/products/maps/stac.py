@@ -1,0 +1,124 @@
+"""A static STAC catalogue: the root, a collection for each winter, and an item for each day.
+
+No extension is declared, because a validator would fetch its schema from the network. An item links
+only to the files beside it, so its copy in `latest/` is as valid as the original.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import PurePosixPath
+from zoneinfo import ZoneInfo
+
+import orjson
+import pystac
+
+from geohaz.layers.flags import FLAGS
+from geohaz.products.content import Day, Presentation, Publication, Season
+from geohaz.products.marks import MADE_UP_NOTE
+
+SHA256_MULTIHASH = "1220"  # the function's code and the digest's length
+KINDS = {
+    ".tif": (pystac.MediaType.COG, "data"),
+    ".geojson": (pystac.MediaType.GEOJSON, "data"),
+    ".csv": ("text/csv", "data"),
+    ".html": (pystac.MediaType.HTML, "visual"),
+    ".qml": (pystac.MediaType.XML, "style"),
+}
+OTHER_KIND = (None, "metadata")
+
+
+def day_item(publication: Publication, day: Day, files: Mapping[str, tuple[int, str]]) -> bytes:
+    """`files` gives each file's size in bytes and its SHA-256 in hex."""
+    west, south, east, north = bbox = _bbox(publication)
+    ring = [[west, south], [east, south], [east, north], [west, north], [west, south]]
+    start, end = _span(publication.presentation, day.date, day.date)
+    made = day.forecast_made
+    item = pystac.Item(
+        id=day.date.isoformat(),
+        geometry={"type": "Polygon", "coordinates": [ring]},
+        bbox=bbox,
+        datetime=start + (end - start) / 2,
+        start_datetime=start,
+        end_datetime=end,
+        properties={
+            "title": f"{publication.presentation.title.en}, {day.date}",
+            "description": _description(publication.presentation, publication.made_up),
+            "geohaz:forecast": day.forecast,
+            "geohaz:forecast_made": made and made.isoformat(),
+            "geohaz:made_up": publication.made_up,
+        },
+    )
+    titles = {flag.raster_name: f"Flag: {flag.title.en}" for flag in FLAGS}
+    for layer in publication.layers:
+        titles[f"{layer.name}.tif"] = layer.title.en + (f" ({layer.units})" if layer.units else "")
+        titles[f"{layer.name}_level.tif"] = f"{layer.title.en}, level"
+    for name, (size, sha256) in sorted(files.items()):
+        media_type, role = KINDS.get(PurePosixPath(name).suffix, OTHER_KIND)
+        facts = {"file:size": size, "file:checksum": SHA256_MULTIHASH + sha256}
+        item.add_asset(name, pystac.Asset(f"./{name}", titles.get(name), None, media_type, [role], facts))
+    return _json(item)
+
+
+def winter_collection(publication: Publication, season: Season) -> bytes:
+    presentation = publication.presentation
+    collection = pystac.Collection(
+        id=season.name,
+        title=f"{presentation.title.en}, winter {season.name}",
+        description=_description(presentation, publication.made_up),
+        extent=pystac.Extent(
+            pystac.SpatialExtent([_bbox(publication)]),
+            pystac.TemporalExtent([list(_span(presentation, season.dates[0], season.dates[-1]))]),
+        ),
+        license="other",
+        extra_fields={"geohaz:made_up": publication.made_up},
+    )
+    cube = pystac.Asset("./stations.nc", "Daily station values", None, pystac.MediaType.NETCDF, ["data"])
+    collection.add_asset("stations.nc", cube)
+    collection.links = [
+        *(pystac.Link(rel, "../../catalog.json", pystac.MediaType.JSON) for rel in ("root", "parent")),
+        *(
+            pystac.Link("item", f"../../days/{day}/item.json", pystac.MediaType.GEOJSON)
+            for day in season.dates
+        ),
+    ]
+    return _json(collection)
+
+
+def root_catalog(presentation: Presentation, winters: Sequence[str], made_up: bool) -> bytes:
+    catalog = pystac.Catalog(
+        id="geohaz",
+        title=presentation.title.en,
+        description=_description(presentation, made_up),
+        extra_fields={"geohaz:made_up": made_up},
+    )
+    catalog.links = [
+        pystac.Link("root", "./catalog.json", pystac.MediaType.JSON),
+        *(
+            pystac.Link("child", f"./winters/{name}/collection.json", pystac.MediaType.JSON, name)
+            for name in sorted(winters)
+        ),
+    ]
+    return _json(catalog)
+
+
+def _bbox(publication: Publication) -> list[float]:
+    return [round(degrees, 6) for degrees in publication.region.grid.bounds_deg]
+
+
+def _span(presentation: Presentation, first: date, last: date) -> tuple[datetime, datetime]:
+    """From the midnight that opens the first day to the one that closes the last, on the map's clock."""
+    midnight = time(tzinfo=ZoneInfo(presentation.time_zone))
+    start, end = datetime.combine(first, midnight), datetime.combine(last + timedelta(days=1), midnight)
+    return start.astimezone(UTC), end.astimezone(UTC)
+
+
+def _description(presentation: Presentation, made_up: bool) -> str:
+    warning = [MADE_UP_NOTE.en] if made_up else []
+    return "\n\n".join(
+        [*warning, f"{presentation.title.en} / {presentation.title.ja}", *presentation.credits]
+    )
+
+
+def _json(record: pystac.STACObject) -> bytes:
+    fields = record.to_dict(include_self_link=False, transform_hrefs=False)
+    return orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)

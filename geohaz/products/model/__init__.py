@@ -1,0 +1,1 @@
+"""The tables and reports of the model's commands."""
