@@ -13,17 +13,21 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import xarray as xr
 from playwright.sync_api import sync_playwright
 from xstatic.pkg import leaflet
 
 from geohaz.inputs.boundaries import read_boundaries
 from geohaz.inputs.scores import read_scores
 from geohaz.inputs.stations import read_stations
-from geohaz.products.content import Publication, map_day, season_of
+from geohaz.layers.assess import assess
+from geohaz.layers.registry import DANGER, with_values
+from geohaz.products.content import Publication
 from geohaz.products.site.outlines import outlines
 from geohaz.products.site.pages import Site, index_page
-from geohaz.scheme import DANGER
+from geohaz.spatial.day import days_of
 from geohaz.spatial.region import RegionSettings, build_region
+from geohaz.spatial.season import season_of
 
 OPENINGS, DAY_CHANGES = 11, 30
 QUIET = (
@@ -52,15 +56,11 @@ STEP_BACK = """async () => {
 def national(inputs):
     stations = read_stations(inputs / "points.csv")
     region = build_region(stations, read_boundaries(inputs / "polygons.geojson"), RegionSettings())
-    publication = Publication(region, (DANGER,))
+    publication = Publication(region, with_values([DANGER], ["score"]))
     table = read_scores([inputs / "scores.csv"], stations.index).table
-    days = []
-    for day, row in table.pivot(index="date", columns="station", values="score")[stations.index].iterrows():
-        scores, unset = row.to_numpy("float32"), np.zeros(len(row), dtype="uint8")
-        arrays = {"danger": scores, "danger_level": DANGER.scheme.levels(scores), "status": unset + 1}
-        arrays |= {"snow_state": unset, "dry_snow_unassessed": unset > 0}
-        arrays |= {"danger_made": unset.astype("int32"), "danger_gap": unset}
-        days.append(map_day(publication, day.date(), arrays, ahead=False))
+    scores = table.pivot(index="station", columns="date", values="score").reindex(stations.index)
+    assessed = assess(xr.Dataset({"score": xr.DataArray(scores)}), publication.layers)
+    days = [publication.mapped(day) for day in days_of(assessed)]
     return publication, days, season_of("2005-06", days)
 
 

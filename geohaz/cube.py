@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,8 @@ NO_GAP, NOT_DELIVERED, OLD_FORECAST, COARSE_PROFILES, LACKS_FEATURES = range(5)
 GAPS = (None, "not_delivered", "old_forecast", "coarse_profiles", "lacks_features")
 REASON_COUNT = 3  # features named as having raised a score
 OBSERVED = 0  # in place of the day on which a forecast was made
+
+Arrays = dict[str, NDArray[Any]]  # a cube's variables by name
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,18 @@ def values_of(cube: xr.Dataset, name: str) -> NDArray[np.float32]:
     if name in cube.variables:
         return np.asarray(cube.variables[name].transpose(*DIMS).values, dtype="float32")
     return np.full([cube.sizes[dim] for dim in DIMS], np.nan, dtype="float32")
+
+
+def arrays_by_date(cube: xr.Dataset) -> Arrays:
+    """Views of its variables, with the date as the first axis."""
+    return {
+        str(name): values.transpose("date", ...).values for name, values in cube.data_vars.variables.items()
+    }
+
+
+def without_deliveries(cube: xr.Dataset) -> xr.Dataset:
+    """Without the coordinates that say, for each station and date, when a source delivered."""
+    return cube.drop_vars([name for name, coord in cube.coords.variables.items() if coord.ndim > 1])
 
 
 def is_snow_free(cube: xr.Dataset) -> NDArray[np.bool_]:

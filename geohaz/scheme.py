@@ -1,14 +1,23 @@
-"""The one rule from a value to a level, and the layers that carry it."""
+"""The one rule from a value to a level."""
 
+import math
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from geohaz.errors import InputError
 
 NO_DATA = 0
 GREEN = 1
 NO_DATA_COLOUR = "#b4b4b4"
 DECIMALS = 6
+MAX_EDGES = 8
+COLOUR = re.compile("#[0-9a-fA-F]{6}")
+BLUES = ("#d5e8f7", "#7fb6e0", "#2f7bc0", "#1d3f8f", "#3b1a6e")
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,20 @@ class Words:
 
     en: str
     ja: str
+
+    @classmethod
+    def of(cls, text: "Words | str") -> "Words":
+        """One text serves for both languages."""
+        return text if isinstance(text, Words) else cls(str(text), str(text))
+
+    @classmethod
+    def either(cls, en: str | None, ja: str | None) -> "Words | None":
+        """One that is given stands in for the other."""
+        return cls(en or ja or "", ja or en or "") if en or ja else None
+
+    @classmethod
+    def each(cls, texts: "Iterable[Words | str] | Words | str") -> tuple["Words", ...]:
+        return tuple(map(cls.of, [texts] if isinstance(texts, Words | str) else texts))
 
 
 NO_DATA_LABEL = Words("no data", "データなし")
@@ -29,11 +52,45 @@ def stored(values: ArrayLike) -> NDArray[np.float32]:
 
 @dataclass(frozen=True)
 class Scheme:
-    """Rising edges between levels, with a colour and a label for each level from 1."""
+    """Rising edges between levels, with a colour and a label for each level from 1.
+
+    Parameters
+    ----------
+    edges : list of float
+        One to eight. A value on an edge takes the lower level.
+    colours : list of str, optional
+        Like "#1a9850", one more than the edges. By default blues, which claim no safety.
+    labels : list of str or Words, optional
+        As many. By default, the ranges of the values.
+
+    Examples
+    --------
+    >>> scheme = geohaz.Scheme([100, 300], labels=["light", "heavy", "severe"])
+    >>> scheme.levels([100, 301, float("nan")]).tolist()
+    [1, 3, 0]
+    """
 
     edges: tuple[float, ...]
-    colours: tuple[str, ...]
-    labels: tuple[Words, ...]
+    colours: tuple[str, ...] = ()
+    labels: tuple[Words, ...] = ()
+
+    def __post_init__(self) -> None:
+        edges = tuple(self.edges) if isinstance(self.edges, Iterable) else ()
+        are_numbers = all(isinstance(edge, Real) and math.isfinite(edge) for edge in edges)
+        if not (are_numbers and 1 <= len(edges) <= MAX_EDGES and list(edges) == sorted(edges)):
+            raise InputError(f"The edges must be 1 to {MAX_EDGES} rising numbers, not {self.edges!r}.")
+        ranges = [*(f"≤ {edge:g}" for edge in edges), f"> {edges[-1]:g}"]
+        colours, labels = (
+            tuple(self.colours or spread_colours(BLUES, len(ranges))),
+            Words.each(self.labels or ranges),
+        )
+        if not len(colours) == len(labels) == len(ranges) or not all(
+            COLOUR.fullmatch(str(one)) for one in colours
+        ):
+            raise InputError(
+                f'{len(edges)} edges need {len(ranges)} labels, and as many colours like "#1a9850".'
+            )
+        vars(self).update(edges=edges, colours=colours, labels=labels)
 
     @property
     def palette(self) -> tuple[str, ...]:
@@ -54,16 +111,12 @@ class Scheme:
         return level
 
 
-@dataclass(frozen=True)
-class Layer:
-    """A variable of the cube and how to colour it. Writers know nothing else about a hazard."""
-
-    name: str
-    title: Words
-    scheme: Scheme
-    units: str = ""
-    experimental: bool = False
-    height_dependent: bool = False
+def spread_colours(colours: Sequence[str], count: int) -> tuple[str, ...]:
+    """This many colours, from the first to the last."""
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).T
+    places = np.linspace(0, len(colours) - 1, count)
+    mixed = np.array([np.interp(places, range(len(colours)), channel) for channel in channels]).T
+    return tuple(f"#{colour.round().astype('uint8').tobytes().hex()}" for colour in mixed)
 
 
 FIVE_COLOURS = Scheme(
@@ -89,28 +142,3 @@ LOAD_COLOURS = Scheme(
         Words("extreme", "極めて重い"),
     ),
 )
-
-DANGER = Layer("danger", Words("Roof-snow fall danger", "屋根雪の落雪危険度"), FIVE_COLOURS)
-DANGER_DRY = Layer(
-    "danger_dry",
-    Words("Dry-snow fall danger (experimental)", "乾雪の落雪危険度（試験的）"),
-    FIVE_COLOURS,
-    experimental=True,
-)
-SNOW_LOAD = Layer("snow_load", Words("Snow load", "積雪荷重"), LOAD_COLOURS, "kg/m²", height_dependent=True)
-
-
-def outlook_layer(lead_days: int, percentile: int, scheme: Scheme = LOAD_COLOURS) -> Layer:
-    """The snow load `lead_days` ahead, as the median (50) or the heavy case (90)."""
-    case = (
-        Words("median", "中央値") if percentile == 50 else Words(f"{percentile} % case", f"{percentile}%値")
-    )
-    title = Words(
-        f"Snow load in {lead_days} days ({case.en})", f"{lead_days}日後の積雪荷重の見通し（{case.ja}）"
-    )
-    return Layer(f"outlook_{lead_days}d_q{percentile}", title, scheme, SNOW_LOAD.units, height_dependent=True)
-
-
-def cf_units(units: str) -> str:
-    """A layer's units as NetCDF's CF conventions spell them."""
-    return units.replace("kg/m²", "kg m-2") or "1"

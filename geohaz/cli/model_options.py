@@ -14,12 +14,12 @@ from geohaz.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from geohaz.layers.layer import Layer
     from geohaz.model.archive import Archive
     from geohaz.model.runtime.card import LayerName
     from geohaz.model.runtime.colours import Colouring
     from geohaz.model.samples import Samples
     from geohaz.model.scoring import Models
-    from geohaz.scheme import Layer
 
 log = logging.getLogger(__name__)
 
@@ -158,9 +158,9 @@ def archive_at(
 
 def colourings_of(job_file: Path | None) -> "dict[LayerName, Colouring]":
     """How the job's map colours each layer. Without a job, that is with matched edges."""
+    from geohaz.layers.registry import DANGER, DANGER_DRY
     from geohaz.model.runtime.colours import MATCHED, Colouring
     from geohaz.pipeline.job.layers import own_scheme
-    from geohaz.scheme import DANGER, DANGER_DRY
 
     layers: dict[LayerName, Layer] = {"danger": DANGER, "danger_dry": DANGER_DRY}
     if job_file is None:

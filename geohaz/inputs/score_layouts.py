@@ -23,7 +23,12 @@ DayFilter = Callable[[NDArray[np.datetime64]], NDArray[np.bool_]]
 
 
 def long_rows(
-    table: Table, names: Mapping[str, Sequence[str]], skip: DayFilter, time_zone: str | None
+    table: Table,
+    names: Mapping[str, Sequence[str]],
+    skip: DayFilter,
+    time_zone: str | None,
+    *,
+    are_scores: bool,
 ) -> pd.DataFrame:
     """`station`, `date`, `row` and each kind of score that the table has, without the skipped days."""
     date, station = table.find(names["date"]), table.find(names["station"])
@@ -38,7 +43,7 @@ def long_rows(
         days = table.dates(date, time_zone=time_zone) if date else np.repeat(_own_date(table), len(table))
         kept = ~skip(days)
         table = table.where(kept)
-        values = {role: _checked(table, column) for role, column in scores.items()}
+        values = {role: _checked(table, column, are_scores) for role, column in scores.items()}
         for role in scores:
             if column := table.find([f"{scores[role]}_edges"]):
                 edges = np.where(np.isnan(values[role]), np.float32("nan"), _edges(table, column).T)
@@ -62,7 +67,7 @@ def long_rows(
     else:
         raise table.lacks(names["score" if station else "station"], FIX)
     table = table.stacked(columns, "score")
-    return _frame(table, ids, days, {"score": _checked(table, "score")})
+    return _frame(table, ids, days, {"score": _checked(table, "score", are_scores)})
 
 
 def _edges(table: Table, column: str) -> NDArray[np.float32]:
@@ -131,9 +136,16 @@ def _ids(table: Table, column: str) -> NDArray[np.object_]:
     return ids
 
 
-def _checked(table: Table, column: str) -> NDArray[np.float32]:
+def _checked(table: Table, column: str, is_score: bool) -> NDArray[np.float32]:
     with np.errstate(over="ignore"):
         scores = stored(table.numbers(column))
-    table.refuse(scores < 0, column, "is outside 0 to 1. Leave the cell empty if the score is unknown.")
-    table.refuse(scores > 1, column, "is outside 0 to 1. If the scores are percentages, divide them by 100.")
+    table.refuse(np.isinf(scores), column, "is too large. Leave the cell empty if it is unknown.")
+    table.refuse(
+        is_score & (scores < 0), column, "is outside 0 to 1. Leave the cell empty if the score is unknown."
+    )
+    table.refuse(
+        is_score & (scores > 1),
+        column,
+        "is outside 0 to 1. If the scores are percentages, divide them by 100.",
+    )
     return scores + np.float32(0)  # no negative zero

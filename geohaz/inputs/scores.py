@@ -61,38 +61,41 @@ def score_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def read_scores(
-    paths: Sequence[Path],
+    paths: Sequence[Path | str] | Path | str,
     known_ids: Collection[str] | None,
     *,
     columns: Mapping[str, str] | None = None,
     time_zone: str | None = None,
     skip: DayFilter | None = None,
+    are_scores: bool = True,
 ) -> Scores:
     """Scores under the ids in `known_ids`, if given. Rows of other ids are left out, and their ids listed.
 
     A time with a UTC offset counts for its date in `time_zone`. Days that `skip` marks are left out
-    unchecked; a folder's file with such a day in its name is not opened.
+    unchecked; a folder's file with such a day in its name is not opened. Without `are_scores`, the
+    column in the role of `score` may hold any numbers.
     """
     names = column_names(USUAL_NAMES, columns or {})
-    files = score_files(paths)
+    named = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else paths)]
+    files = score_files(named)
     if not files:
-        raise InputError(f"{paths[0]} holds no table of scores. Put CSV, XLSX or Parquet files there.")
+        raise InputError(f"{named[0]} holds no table of scores. Put CSV, XLSX or Parquet files there.")
     parts, has_rows = [], False
     stating: dict[str, list[int]] = {}
     for number, path in enumerate(files):
-        if skip and _is_of_skipped_day(path, paths, skip):
+        if skip and _is_of_skipped_day(path, named, skip):
             has_rows = True
             continue
         table = read_table(path, [name for usual in names.values() for name in usual])
         table.require_chosen(columns)
         has_rows |= len(table) > 0
         made_up = says_made_up(table) or "made-up" in " ".join(table.preamble).lower()
-        part = long_rows(table, names, skip or _no_day, time_zone)
+        part = long_rows(table, names, skip or _no_day, time_zone, are_scores=are_scores)
         parts.append(part.assign(file=np.int32(number), made_up=made_up))
         for role in part.columns.intersection(list(SCORE_ROLES)):
             stating.setdefault(role, []).append(number)
     if not has_rows:
-        raise InputError(f"{paths[0]} has no rows of scores. Add them, or leave the scores out of the job.")
+        raise InputError(f"{named[0]} has no rows of scores. Add them, or leave the scores out of the job.")
     rows = pd.concat(parts or [pd.DataFrame(columns=list(EMPTY_COLUMNS))], ignore_index=True)
     roles = [name for role in SCORE_ROLES for name in (role, *EDGE_COLUMNS[role]) if name in rows]
     kept = ["station", "date", *roles, "file", "row", "made_up"]
@@ -101,7 +104,7 @@ def read_scores(
             rows[kept].astype({name: EMPTY_COLUMNS.get(name, "float32") for name in kept}), [], False
         )
     span_days = (rows["date"].max() - rows["date"].min()).days
-    check_limit(span_days, MAX_DAYS, f"{paths[0]}, days from first to last", "Look for a mistyped year.")
+    check_limit(span_days, MAX_DAYS, f"{named[0]}, days from first to last", "Look for a mistyped year.")
 
     codes, ids = pd.factorize(rows["station"])
     known_ids = ids if known_ids is None else known_ids

@@ -1,22 +1,15 @@
 """Flags: caveats that lie over a layer's level, and how every writer shows them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.cube import WET
-from geohaz.scheme import DANGER, GREEN, NO_DATA, SNOW_LOAD, Layer, Words
-
-HEAVY_DRY_SNOW_KG_M2 = 100
-
-
-def has_heavy_dry_snow(stations: Mapping[str, NDArray[Any]]) -> NDArray[np.bool_]:
-    """Snow that is not known to be wet may be dry."""
-    is_heavy = stations.get(SNOW_LOAD.name, 0) >= HEAVY_DRY_SNOW_KG_M2
-    return np.asarray(is_heavy & (stations["snow_state"] != WET))
+from geohaz.cube import Arrays
+from geohaz.layers.layer import Layer
+from geohaz.scheme import GREEN, NO_DATA, Words
 
 
 @dataclass(frozen=True)
@@ -24,7 +17,6 @@ class Flag:
     """Stations carry it under `name`. Cells and municipalities take it from the stations they rest on."""
 
     name: str
-    layer: str  # whose level it qualifies
     title: Words
     caution: Words
     days_title: Words  # for a count of flagged days
@@ -35,23 +27,17 @@ class Flag:
     marker: str  # QGIS's name for its shape on a station
     hatch: str  # Matplotlib's
     only_level: int | None = None
-    needs_layer: str | None = None  # without this layer, no station can have it
-    needs_model: bool = False
-    condition: Callable[[Mapping[str, NDArray[Any]]], NDArray[np.bool_]] | None = None
+    needs_variable: str | None = None  # it can arise only with this variable; without one, only with a model
+    cause: str | None = None  # the variable that marks its condition at any level
 
     @property
     def raster_name(self) -> str:
         return f"{self.name}.tif"
 
-    def has_raster(self, layers: Sequence[Layer]) -> bool:
-        return {self.layer, self.needs_layer or self.layer} <= {layer.name for layer in layers}
-
-    def sources(self, stations: Mapping[str, NDArray[Any]]) -> NDArray[np.bool_]:
+    def sources(self, stations: Arrays, levels: NDArray[np.uint8]) -> NDArray[np.bool_]:
         """The stations that pass it on. One without a level does too, since an estimate stands in for it."""
-        if self.condition is None:
-            return stations[self.name]
-        is_silent = stations[f"{self.layer}_level"] == NO_DATA
-        return np.asarray(stations[self.name] | (is_silent & self.condition(stations)))
+        marked = stations[self.name]
+        return np.asarray(marked | (stations[self.cause] & (levels == NO_DATA)) if self.cause else marked)
 
     def qualifies(self, levels: NDArray[Any]) -> NDArray[np.bool_]:
         """Where these levels can carry the flag."""
@@ -60,7 +46,6 @@ class Flag:
 
 DRY_SNOW = Flag(
     name="dry_snow_unassessed",
-    layer=DANGER.name,
     title=Words("dry snow not assessed", "乾雪は評価対象外"),
     caution=Words(
         "This score cannot assess dry snow. Where heavy dry snow lies, level 1 does not mean safe.",
@@ -74,12 +59,11 @@ DRY_SNOW = Flag(
     marker="circle",
     hatch="...",
     only_level=GREEN,
-    needs_layer=SNOW_LOAD.name,
-    condition=has_heavy_dry_snow,
+    needs_variable="swe",
+    cause="heavy_dry_snow",
 )
 SPRING_MELT = Flag(
     name="spring_melt",
-    layer=DANGER.name,
     title=Words("spring melt, score less certain", "融雪期（指数の確かさが低い）"),
     caution=Words(
         "The model never saw the spring melt. Where it has begun, the score is less certain.",
@@ -92,6 +76,9 @@ SPRING_MELT = Flag(
     brush="horizontal",
     marker="cross",
     hatch="---",
-    needs_model=True,
 )
-FLAGS = (DRY_SNOW, SPRING_MELT)
+FLAGS = {flag.name: flag for flag in (DRY_SNOW, SPRING_MELT)}
+
+
+def flags_of(layers: Iterable[Layer]) -> list[Flag]:
+    return [FLAGS[name] for layer in layers for name in layer.flags]

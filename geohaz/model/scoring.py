@@ -24,6 +24,7 @@ from geohaz.cube import (
     values_of,
 )
 from geohaz.errors import InputError
+from geohaz.layers.registry import DANGER, DANGER_DRY
 from geohaz.model.labelling.days import as_cube, is_coarse, is_complete, is_melting, made_up_rows
 from geohaz.model.labelling.seasons import day_of_winter
 from geohaz.model.runtime.card import Card, LayerName
@@ -31,7 +32,7 @@ from geohaz.model.runtime.changes import LAGS_DAYS, change_name, earlier_rows
 from geohaz.model.runtime.colours import Colouring, Edges
 from geohaz.model.runtime.rows import Rows, refuse_unfit, rows_of, score_rows
 from geohaz.model.runtime.saved import Model, read_cards, read_model
-from geohaz.scheme import DANGER, DANGER_DRY, Words
+from geohaz.scheme import Words
 from geohaz.snowpack.catalogue import FEATURES
 
 SCORE_COLUMNS = {"danger": "score", "danger_dry": "score_dry"}

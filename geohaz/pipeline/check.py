@@ -10,9 +10,10 @@ from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.scores import read_scores
 from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.layers import feed_layer
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.monitoring.run_report import RunReport
-from geohaz.pipeline.publish.site_index import check_output_folder, feed_layer
+from geohaz.pipeline.publish.site_index import check_output_folder
 from geohaz.pipeline.run import carry_out, read_inputs, with_job
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.winters.night import job_window, plan_night, winters_in
@@ -56,7 +57,7 @@ def _check_each_input(inputs: Inputs, findings: Findings) -> None:
         with findings.collecting():
             getattr(inputs, name)
     with findings.collecting():
-        feed_layer(inputs, "")
+        feed_layer(job)
     with findings.collecting():
         check_output_folder(job)
     if job.scores.path:
@@ -98,7 +99,7 @@ def _describe(winter: Winter, findings: Findings) -> None:
     findings.notes += [note.en for note in winter.publication.presentation.notes]
     findings.warnings += region.notes
     marked = {
-        f"have no value on {last}": winter.assess([last])[last]["status"] == MISSING,
+        f"have no value on {last}": winter.assess([last])[last].stations["status"] == MISSING,
         "lie outside every municipality": stations["municipality"].isna() & bool(len(region.municipalities)),
         "were snapped to the nearest municipality": stations["snapped_m"] > 0,
     }

@@ -13,9 +13,11 @@ from geohaz.errors import InputError
 from geohaz.files import replacing
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.winters.mapped import mapped_winters
-from geohaz.products.content import Day, Publication, season_of
+from geohaz.products.content import Publication
 from geohaz.products.coverage.report import Coverage, coverage_tables, render_coverage
 from geohaz.products.export.days import MappedDays
+from geohaz.spatial.day import Day
+from geohaz.spatial.season import season_of
 
 
 def report_coverage(job: Job, out: Path | None = None, winter: str | None = None) -> tuple[Coverage, Path]:

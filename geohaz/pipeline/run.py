@@ -22,10 +22,9 @@ from geohaz.pipeline.publish.folders import (
     write_record,
 )
 from geohaz.pipeline.publish.lock import locked
-from geohaz.pipeline.publish.plan import mapped
 from geohaz.pipeline.publish.published import published_winters
 from geohaz.pipeline.publish.read_back import ISSUED
-from geohaz.pipeline.publish.site_index import SiteIndex, check_output_folder, feed_layer, publish_index
+from geohaz.pipeline.publish.site_index import SiteIndex, check_output_folder, publish_index
 from geohaz.pipeline.sources.ingest import ingest
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.status import STATUS_FILE
@@ -108,7 +107,7 @@ def read_inputs(
     force: bool = False,
     republish: Collection[int] = (),
 ) -> Intake:
-    inputs.provenance, feed_layer(inputs, "")  # small inputs first, so that a bad one is refused at once
+    inputs.validate()
     intake = Intake(
         inputs, store, published_winters(inputs.job.out, inputs.job.winters), workers, force, republish
     )
@@ -127,7 +126,7 @@ def carry_out(night: Night, report: RunReport) -> RunReport:
         for writer in night.writers:
             changes = LevelChanges(writer.winter)
             for task in writer.plan.tasks if changes.is_wanted else ():
-                changes.add(mapped(writer.winter.publication, task.known.day))
+                changes.add(writer.winter.publication.mapped(task.known.day))
             report.add_changes(changes)
         return report
     with report.timing("publishing"):

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.scheme import GREEN, NO_DATA, Layer, stored
+from geohaz.layers.layer import Layer
+from geohaz.scheme import GREEN, NO_DATA, stored
 from geohaz.spatial.interpolation import Interpolator
 from geohaz.spatial.join import OUTSIDE
 from geohaz.spatial.region import Region

@@ -12,6 +12,7 @@ import xarray as xr
 from geohaz.cube import STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
+from geohaz.pipeline.job.layers import feed_layer
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.store.digests import file_digest
 from geohaz.products.marks import GENERATOR
@@ -35,7 +36,7 @@ class Inputs:
 
     def __post_init__(self) -> None:
         job = self.job
-        if not (job.snowpack.path or job.scores.path or job.swe.path):
+        if not job.sources:
             raise InputError(
                 "There is nothing to map. Name a job file, or give --snowpack DIR or --scores FILE."
             )
@@ -43,10 +44,15 @@ class Inputs:
             raise InputError("Snow load has two sources. Keep one of [snowpack] and [swe] in the job file.")
         if job.model.path and not job.snowpack.path:
             raise InputError("A model scores SNOWPACK features. Give --snowpack DIR too.")
-        if any(job.out.resolve().is_relative_to(path.resolve()) for path in job.scores.path):
+        if any(job.out.resolve().is_relative_to(path.resolve()) for path in job.table_paths):
             raise InputError(f"{job.out} is inside the folder of scores. Publish to a folder outside it.")
         if not (job.snowpack.path or job.swe.path or job.stations.path):
             raise InputError("Scores carry no positions. Give --stations FILE too.")
+
+    def validate(self) -> dict[str, Any]:
+        """Reads the small inputs, so that a bad one is refused before the large ones are opened."""
+        feed_layer(self.job)
+        return self.provenance
 
     @cached_property
     def today(self) -> date:
@@ -164,11 +170,19 @@ class Inputs:
         for section in settings.values():
             for key in ("path", "elevation") if isinstance(section, dict) else ():
                 section.pop(key, None)
+        if job.layers:
+            settings["layers"] = {
+                name: own.model_dump(mode="json") | {"path": [path.name for path in own.path]}
+                for name, own in job.layers.items()
+            }
+        for key in ("word", "word_plural", "word_ja"):
+            if not settings["municipalities"][key]:
+                del settings["municipalities"][key]
         geography = (*job.municipalities.path, *filter(None, [job.grid.elevation]))
         return {
             "generator": GENERATOR,
             "inputs": {
-                "sources": [name for name in ("snowpack", "scores", "swe") if getattr(job, name).path],
+                "sources": job.sources,
                 "geography": [{"name": path.name, "xxh3": file_digest(path)} for path in geography],
             },
             "model": self.models and self.models.fingerprint,

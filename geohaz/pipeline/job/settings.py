@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     from geohaz.cube import Winters
 
+GIVEN = "given_"  # starts the names of an own table's variable and of its source
+
 
 def _beside_job(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", "")) / os.path.expanduser(path)  # noqa: PTH111 (never raises)
@@ -122,6 +124,9 @@ class Municipalities(VectorOptions):
     snap_m: float = Field(default=2000, ge=0, le=100_000)
     exclude_stations: Texts = ()
     exclude_above_m: float | None = None
+    word: str | None = None
+    word_plural: str | None = None
+    word_ja: str | None = None
 
 
 class Grid(Section):
@@ -134,21 +139,47 @@ class Grid(Section):
     use_height: bool = True
 
 
-class Scheme(Section):
+class SchemeSettings(Section):
     edges: tuple[float, ...] = Field(min_length=1, max_length=8)
     colours: tuple[Colour, ...] = ()
     labels: tuple[str, ...] = ()
     labels_ja: tuple[str, ...] = ()
 
+    @property
+    def changes_scheme(self) -> bool:
+        return bool(self.edges or self.colours or self.labels or self.labels_ja)
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if any(lower >= upper for lower, upper in pairwise(self.edges)):
             raise ValueError("needs edges that rise")
-        if any(
-            len(given) not in (0, len(self.edges) + 1)
-            for given in (self.colours, self.labels, self.labels_ja)
-        ):
+        counts = {len(given) for given in (self.colours, self.labels, self.labels_ja) if given}
+        if len(counts | ({len(self.edges) + 1} if self.edges else set())) > 1:
             raise ValueError("needs one more colour and label than it has edges")
+        return self
+
+
+class LayerSettings(SchemeSettings):
+    enabled: bool | None = None
+    variable: str | None = None
+    path: JobPaths = ()
+    column: str | None = None
+    title: str | None = None
+    title_ja: str | None = None
+    units: str = ""
+    edges: tuple[float, ...] = Field(default=(), max_length=8)
+    advice: Texts = ()
+    advice_ja: Texts = ()
+    note: str | None = None
+    note_ja: str | None = None
+    use_height: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.path and self.variable) or (self.column and not self.path):
+            raise ValueError("needs either a variable, or a path with its column")
+        if len({len(given) for given in (self.advice, self.advice_ja) if given}) > 1:
+            raise ValueError("needs as many lines in advice as in advice_ja")
         return self
 
 
@@ -203,7 +234,8 @@ class Job(Section):
     stations: Stations = Field(default_factory=Stations)
     municipalities: Municipalities = Field(default_factory=Municipalities)
     grid: Grid = Field(default_factory=Grid)
-    schemes: dict[Literal["danger", "danger_dry", "snow_load"], Scheme] = {}
+    schemes: dict[Literal["danger", "danger_dry", "snow_load"], SchemeSettings] = {}
+    layers: dict[str, LayerSettings] = {}
     outlook: Outlook = Field(default_factory=Outlook)
     population: Population = Field(default_factory=Population)
     site: Site = Field(default_factory=Site)
@@ -224,10 +256,27 @@ class Job(Section):
     def paths(self) -> list[Path]:
         """Every file and folder that the job names."""
         named = [self.out, self.store, self.grid.elevation]
-        for _, section in self:
+        for section in (*dict(self).values(), *self.layers.values()):
             path = getattr(section, "path", None)
             named += path if isinstance(path, tuple) else [path]
         return list(filter(None, named))
+
+    @property
+    def own_tables(self) -> dict[str, LayerSettings]:
+        """The own layers that come from a table, by the name of their source and their variable."""
+        wanted = {name: own for name, own in self.layers.items() if own.enabled is not False}
+        return {f"{GIVEN}{name}": own for name, own in wanted.items() if own.path}
+
+    @property
+    def sources(self) -> list[str]:
+        return [
+            *(name for name in ("snowpack", "scores", "swe") if getattr(self, name).path),
+            *self.own_tables,
+        ]
+
+    @property
+    def table_paths(self) -> list[Path]:
+        return [*self.scores.path, *(path for own in self.own_tables.values() for path in own.path)]
 
     @property
     def reading(self) -> ReadSettings:

@@ -1,11 +1,14 @@
 """What a winter's record says of its newest day, so that a run with nothing new can still report on it."""
 
 import numpy as np
+import xarray as xr
 
-from geohaz.cube import GAPS, MISSING, OBSERVED, OLD_FORECAST, date_of, day_number
+from geohaz.cube import GAPS, MISSING, OBSERVED, OLD_FORECAST, arrays_by_date, date_of, has_values
+from geohaz.layers.assess import variables_behind
+from geohaz.layers.forecasts import forecast_days, observed_stations
 from geohaz.pipeline.publish.folders import Record
 from geohaz.pipeline.winters.winter import Winter
-from geohaz.products.content import Season, observed_stations
+from geohaz.spatial.season import Season
 
 
 def newest_day_summary(winter: Winter, season: Season) -> Record:
@@ -22,17 +25,17 @@ def newest_day_summary(winter: Winter, season: Season) -> Record:
     past = [row for row, day in enumerate(season.dates) if day <= winter.inputs.today]
     if not past:
         return summary
-    row, ids, arrays = past[-1], winter.edition.stations.index, season.stations
+    row, ids, arrays = past[-1], winter.edition.stations.index, arrays_by_date(season.stations)
     is_known = {name: ~np.isnan(arrays[name][row]) for name in names}
     observed_rows = np.flatnonzero(observed_stations(arrays, publication.layers)[: row + 1].any(axis=1))
     gaps: dict[str, dict[str, str | None]] = {}
     forecasts = {}
-    stored_row = day_number(season.dates[row]) - winter.standing.days.start
-    for name in names:
+    stored = winter.standing.sel(date=slice(None, str(season.dates[row])))
+    for name, layer in zip(names, publication.layers, strict=True):
         gap = arrays[f"{name}_gap"][row]
         for column in np.flatnonzero(gap).tolist():
             gaps.setdefault(ids[column], {})[name] = GAPS[gap[column]]
-        expired_made = winter.standing.forecasts(winter.methods.sources_of(name))[0][stored_row]
+        expired_made = forecast_days(stored.isel(date=[-1]), variables_behind(layer, winter.models))[0][:, 0]
         made = np.where(gap == OLD_FORECAST, expired_made, arrays[f"{name}_made"][row])
         if (made != OBSERVED).any():
             forecasts[name] = {
@@ -47,17 +50,16 @@ def newest_day_summary(winter: Winter, season: Season) -> Record:
         "stations": len(ids),
         "reporting": int((~is_silent).sum()),
         "reporting_by_layer": {name: int(known.sum()) for name, known in is_known.items()},
-        "last_reported": dict(zip(ids[is_silent], _last_stored(winter, stored_row, is_silent), strict=True)),
+        "last_reported": dict(
+            zip(ids[is_silent], _last_stored(stored.isel(station=is_silent, date=slice(-1))), strict=True)
+        ),
         "gaps": gaps,
         "forecasts": forecasts,
     }
     return summary
 
 
-def _last_stored(winter: Winter, row: int, marked: np.ndarray) -> list[str | None]:
-    """Each marked station's last day with a value before this row, published or not."""
-    standing = winter.standing
-    known = np.zeros((row + 1, marked.sum()), dtype=bool)
-    for source in standing.sources.values():
-        known[:row] |= ~np.isnan(source.values[:row, :, marked]).all(axis=1)
-    return [str(date_of(standing.days[np.flatnonzero(days)[-1]])) if days.any() else None for days in known.T]
+def _last_stored(cube: xr.Dataset) -> list[str | None]:
+    """Each station's last day with a value, published or not."""
+    dates = cube.indexes["date"].date
+    return [str(dates[days][-1]) if days.any() else None for days in has_values(cube)]

@@ -12,8 +12,8 @@ from geohaz.pipeline.publish.read_back import read_municipalities_file, read_sta
 from geohaz.pipeline.publish.restore import published_edition
 from geohaz.pipeline.sources.mistakes import IF_MEANT
 from geohaz.pipeline.winters.winter import Winter
-from geohaz.products.content import Day
 from geohaz.scheme import NO_DATA
+from geohaz.spatial.day import Day
 
 LEVEL = "_level"
 

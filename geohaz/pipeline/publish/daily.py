@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from geohaz.pipeline.publish.folders import RECORD, checksum, json_bytes, read_record, stage
-from geohaz.pipeline.publish.plan import DayTask, mapped
+from geohaz.pipeline.publish.plan import DayTask
 from geohaz.pipeline.winters.winter import Winter
-from geohaz.products.content import Day
 from geohaz.products.maps.geojson import Features
 from geohaz.products.maps.geotiff import GeoTiffs
 from geohaz.products.maps.qgis import style_files
 from geohaz.products.maps.stac import day_item
 from geohaz.products.marks import OUTPUT_FORMAT
 from geohaz.products.site.pages import Site
+from geohaz.spatial.day import Day
 
 ITEM = "item.json"
 
@@ -70,5 +70,5 @@ class DayWriter:
 
 def write_day(writer: DayWriter, task: DayTask) -> tuple[Day, Path | None]:
     """The day without its cells, and the staged folder that holds its files."""
-    day = mapped(writer.publication, task.known.day)
+    day = writer.publication.mapped(task.known.day)
     return replace(day, cells={}), stage(writer.out, writer.files(day, task)) if task.write else None

@@ -7,12 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from geohaz.cube import arrays_by_date
 from geohaz.files import replacing
 from geohaz.pipeline.store.formats import UNREADABLE_ARRAYS
-from geohaz.products.content import Day, season_of
+from geohaz.spatial.day import Day
+from geohaz.spatial.season import season_of
 
 PARTS = ("stations", "municipalities")
 
@@ -48,7 +51,11 @@ def save_days(path: Path, edition: str | None, days: Mapping[date, KnownDay]) ->
     names = days[max(days)].day.stations.keys()
     alike = [days[day] for day in sorted(days) if days[day].day.stations.keys() == names]
     season = season_of("", (known.day for known in alike))
-    arrays = {f"{part}.{name}": values for part in PARTS for name, values in getattr(season, part).items()}
+    arrays: dict[str, Any] = {
+        f"{part}.{name}": values
+        for part in PARTS
+        for name, values in arrays_by_date(getattr(season, part)).items()
+    }
     arrays |= {"edition": edition} if edition else {}
     with replacing(path) as scratch:
         np.savez(

@@ -21,10 +21,11 @@ from pydantic import TypeAdapter
 from geohaz.cube import STATION_COORDS
 from geohaz.files import replacing
 from geohaz.inputs.geodata import WGS84
+from geohaz.layers.layer import Layer
 from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.store.formats import UNREADABLE_ARRAYS
 from geohaz.products.content import Presentation, Publication
-from geohaz.scheme import Layer, Words
+from geohaz.scheme import Words
 from geohaz.spatial.region import Region, RegionSettings, build_region
 
 

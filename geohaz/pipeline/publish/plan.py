@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from geohaz.cube import Winters, day_number
-from geohaz.layers.assess import blank_arrays
 from geohaz.pipeline.publish.day_cache import KnownDay, load_days
 from geohaz.pipeline.publish.restore import completed, days_from_files
 from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.winters.winter import Winter
-from geohaz.products.content import Day, Publication, map_day
+from geohaz.spatial.day import Day
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def days_as_published(
         return []
     publication, days = winter.publication, []
     names, intact = (
-        blank_arrays(publication).keys(),
+        publication.unknown_day.keys(),
         [day for day in digests if _is_cached(day, digests, cached)],
     )
     for known in (cached[day] for day in intact):
@@ -136,7 +135,7 @@ def _without_forgotten(winter: Winter, day: Day) -> Day | None:
     if not day.stations["status"][gone].any():
         return None
     arrays = {name: values.copy() for name, values in day.stations.items()}
-    for name, blank in blank_arrays(winter.publication).items():
+    for name, blank in winter.publication.unknown_day.items():
         arrays[name][gone] = blank[gone]
     return replace(day, stations=arrays, municipalities={})
 
@@ -154,7 +153,7 @@ def _work_out(plan: Plan, dates: Collection[date], cached: dict[date, KnownDay])
         if old and day not in fresh and is_ahead == old.day.ahead:
             new = KnownDay(replace(old.day, municipalities={}), inputs[day], old.digest)
         else:
-            values = Day(day, is_ahead, fresh[day] if day in fresh else cached[day].day.stations, {}, {})
+            values = fresh.get(day) or Day(day, is_ahead, cached[day].day.stations, {}, {})
             new = KnownDay(values, inputs[day], _values_digest(winter, values))
         write = winter.published.whole_days.get(day) != new.digest
         if old and old.digest == new.digest and not write:
@@ -165,10 +164,3 @@ def _work_out(plan: Plan, dates: Collection[date], cached: dict[date, KnownDay])
 
 def _values_digest(winter: Winter, day: Day) -> str:
     return digest(winter.edition_digest, day.date, day.ahead, arrays=day.stations)
-
-
-def mapped(publication: Publication, day: Day) -> Day:
-    """With its cells and every municipal array. Those that it has already stay as they are."""
-    fresh = map_day(publication, day.date, day.stations, ahead=day.ahead)
-    areas = {name: day.municipalities.get(name, values) for name, values in fresh.municipalities.items()}
-    return replace(fresh, municipalities=areas)

@@ -14,12 +14,15 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from geohaz.cube import GAPS, NO_GAP, SNOW_STATES, STATION_COORDS, STATUSES, winter_name
+from geohaz.cube import GAPS, NO_GAP, SNOW_STATES, STATION_COORDS, STATUSES, Arrays, winter_name
 from geohaz.errors import InputError
 from geohaz.inputs.boundaries import no_municipalities
-from geohaz.layers.assess import blank_arrays
+from geohaz.layers.flags import FLAGS
+from geohaz.layers.layer import Layer
+from geohaz.layers.registry import with_values
 from geohaz.pipeline.job.inputs import Inputs
-from geohaz.pipeline.job.layers import presentation_of, region_settings
+from geohaz.pipeline.job.layers import possible_layers
+from geohaz.pipeline.job.presentation import presentation_of, region_settings
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.publish.edition import Edition, Terms, edition_path, load_edition, stations_table
 from geohaz.pipeline.publish.folders import Record
@@ -31,8 +34,9 @@ from geohaz.pipeline.publish.read_back import (
     read_winter_cube,
 )
 from geohaz.pipeline.store.formats import UNREADABLE
-from geohaz.products.content import Arrays, Day, Publication
-from geohaz.scheme import Layer, Scheme, Words
+from geohaz.products.content import Publication
+from geohaz.scheme import Scheme, Words
+from geohaz.spatial.day import Day
 from geohaz.spatial.summary import BASES
 
 PAGE_DATA = re.compile(rb'<script type="application/json" id="(\w+)-data">(.*?)</script>')
@@ -70,7 +74,7 @@ def _edition_of_day(folder: Path, record: Record, inputs: Inputs) -> Edition:
     is_same = keys[0] == keys[1]
     has_same_heights = inputs.job.grid.elevation and keys[1][0][-1] in keys[0][0] and job.grid.use_height
     terms = Terms(
-        layers=tuple(map(_layer, places["layers"])),
+        layers=_layers(places, job),
         presentation=replace(
             presentation_of(job, str(job.time_zone)),
             notes=tuple(Words(**note) for note in page["settings"]["notes"]),
@@ -91,13 +95,15 @@ def _edition_of_day(folder: Path, record: Record, inputs: Inputs) -> Edition:
     return Edition(terms, stations_table(rows), areas, page_edition=page["day"]["edition"])
 
 
-def _layer(shown: Mapping[str, Any]) -> Layer:
-    labels = tuple(Words(**label) for label in shown["labels"][1:])
-    scheme = Scheme(tuple(shown["edges"]), tuple(shown["colours"][1:]), labels)
-    is_load = bool(shown["units"])
-    return Layer(
-        shown["name"], Words(**shown["title"]), scheme, shown["units"], shown["experimental"], is_load
-    )
+def _layers(places: Mapping[str, Any], job: Job) -> tuple[Layer, ...]:
+    """Those of the recorded job that the page shows, in the page's colours."""
+    possible, layers = possible_layers(job), []
+    for shown in places["layers"]:
+        labels = tuple(Words(**label) for label in shown["labels"][1:])
+        scheme = Scheme(tuple(shown["edges"]), tuple(shown["colours"][1:]), labels)
+        layers.append(replace(possible[shown["name"]], scheme=scheme))
+    modelled = [layer.name for layer in layers if layer.has_reasons and places["reasonWords"]]
+    return with_values(layers, {layer.variable for layer in layers}, modelled)
 
 
 def _published_boundaries(folder: Path, record: Record) -> gpd.GeoDataFrame:
@@ -126,7 +132,7 @@ def days_from_files(
             table = cube.sel(date=str(day)).to_dataframe()
         if table is not None:
             is_ahead = winter.day_records.get(day, {}).get("forecast", False)
-            arrays = _arrays(table, stations, blank_arrays(publication), stations)
+            arrays = _arrays(table, stations, publication.unknown_day, stations)
             municipal = read_municipalities_file(folder) if len(areas) else None
             is_usable = municipal is not None and municipal.index.equals(areas)
             shown = _arrays(municipal, areas, _municipal_blanks(publication), stations) if is_usable else {}
@@ -136,7 +142,7 @@ def days_from_files(
 
 def completed(day: Day, publication: Publication) -> Day:
     """With the station arrays that an older release did not have."""
-    arrays = {name: day.stations.get(name, blank) for name, blank in blank_arrays(publication).items()}
+    arrays = {name: day.stations.get(name, blank) for name, blank in publication.unknown_day.items()}
     for name in (layer.name for layer in publication.layers):
         arrays[f"{name}_gap"] = np.where(np.isnan(arrays[name]), arrays[f"{name}_gap"], np.uint8(NO_GAP))
     return replace(day, stations=arrays)
@@ -145,7 +151,7 @@ def completed(day: Day, publication: Publication) -> Day:
 def _municipal_blanks(publication: Publication) -> Arrays:
     types = {"": "float32", "_level": "uint8", "_basis": "uint8", "_station": "int32"}
     names = {f"{layer.name}{part}": dtype for layer in publication.layers for part, dtype in types.items()}
-    names |= dict.fromkeys(["dry_snow_unassessed", "spring_melt"], "bool")
+    names |= dict.fromkeys(FLAGS, "bool")
     return {name: np.zeros(len(publication.region.municipalities), dtype) for name, dtype in names.items()}
 
 

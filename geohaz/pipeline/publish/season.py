@@ -32,12 +32,12 @@ from geohaz.pipeline.publish.folders import (
 from geohaz.pipeline.publish.plan import Plan, cache_path
 from geohaz.pipeline.publish.read_back import CUBE, ISSUED
 from geohaz.pipeline.status import STATUS_FILE
-from geohaz.products.content import Season, season_of
 from geohaz.products.coverage.report import coverage_files
 from geohaz.products.maps.issued import record_issued, set_aside_if_damaged
 from geohaz.products.maps.stac import winter_collection
-from geohaz.products.maps.station_cube import winter_cube
+from geohaz.products.maps.station_cube import station_cube
 from geohaz.products.netcdf import write_netcdf
+from geohaz.spatial.season import Season, season_of
 from geohaz.work import Threads, Workers, with_progress
 
 COVERAGE_FILES = ("coverage.html", "coverage.csv", "coverage.xlsx")
@@ -145,9 +145,7 @@ class WinterWriter:
             (self.folder / name).unlink(missing_ok=True)
 
     def _write_cube(self, season: Season, _: Collection[str]) -> None:
-        standing = self.winter.standing
-        delivered = {source: values.delivered for source, values in standing.sources.items()}
-        cube = winter_cube(self.winter.publication, season, standing.cube, delivered)
+        cube = station_cube(self.winter.publication, season, self.winter.standing)
         with replacing(self.folder / CUBE) as scratch:
             write_netcdf(cube, scratch, f"Stations of winter {self.winter.name}")
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from geohaz.errors import InputError
 from geohaz.pipeline.job.inputs import Inputs
-from geohaz.pipeline.job.layers import OUTLOOK_PERCENTILES, presentation_of, styled
+from geohaz.pipeline.job.layers import feed_layer
+from geohaz.pipeline.job.presentation import presentation_of
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.publish.folders import (
     RECORD,
@@ -29,7 +30,6 @@ from geohaz.pipeline.status import STATUS_FILE
 from geohaz.pipeline.store.digests import digest
 from geohaz.products.maps.feed import FEED_DAYS, atom_feed
 from geohaz.products.maps.issued import published_levels
-from geohaz.scheme import DANGER, DANGER_DRY, SNOW_LOAD, Layer, outlook_layer
 from geohaz.snowpack.folder import signature
 
 INDEX_FILES = ("index.html", "catalog.json", "feed.xml")
@@ -84,20 +84,6 @@ def check_output_folder(job: Job) -> None:
         refuse_to_overwrite(out, (*INDEX_FILES, STATUS_FILE), ())
 
 
-def feed_layer(inputs: Inputs, usual_name: str) -> Layer:
-    job = inputs.job
-    layers = [styled(layer, inputs) for layer in (DANGER, SNOW_LOAD, DANGER_DRY)]
-    layers += [
-        outlook_layer(lead, case, layers[1].scheme)
-        for lead in job.outlook.leads
-        for case in OUTLOOK_PERCENTILES
-    ]
-    by_name = {layer.name: layer for layer in layers}
-    if job.feed.layer and job.feed.layer not in by_name:
-        raise InputError(f"layer under [feed] is '{job.feed.layer}'. Choose one of {', '.join(by_name)}.")
-    return by_name.get(job.feed.layer or usual_name, layers[1])
-
-
 def publish_index(inputs: Inputs, index: SiteIndex, last_key: str | None) -> str:
     """Returns the key of what it published, for the next run's `last_key`."""
     job, newest, made_up = inputs.job, index.newest_day, index.made_up
@@ -114,7 +100,7 @@ def publish_index(inputs: Inputs, index: SiteIndex, last_key: str | None) -> str
 
     presentation, winters = presentation_of(job, inputs.time_zone), list(index.winters)
     recent = [folder for day, folder in day_folders(job.out) if newest and day <= newest][-FEED_DAYS:]
-    layer = feed_layer(inputs, index.current["layers"][0])
+    layer = feed_layer(job, index.current["layers"][0])
     url = job.site.url and f"{job.site.url.rstrip('/')}/"
     levels = map(published_levels, reversed(recent))
     contents = (

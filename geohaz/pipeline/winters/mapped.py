@@ -5,14 +5,15 @@ from datetime import date
 
 from geohaz.pipeline.job.inputs import Inputs
 from geohaz.pipeline.job.settings import Job
-from geohaz.pipeline.publish.plan import Window, dates_to_show, mapped, plan_winter
+from geohaz.pipeline.publish.plan import Window, dates_to_show, plan_winter
 from geohaz.pipeline.run import read_inputs
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.opening import with_store
 from geohaz.pipeline.winters.night import close_winters, job_window, nothing_to_publish, winters_in
 from geohaz.pipeline.winters.winter import Winter
-from geohaz.products.content import Day, Publication
+from geohaz.products.content import Publication
+from geohaz.spatial.day import Day
 from geohaz.work import Threads
 
 
@@ -43,4 +44,4 @@ def _mapped_days(winter: Winter, window: Window) -> Iterator[Day]:
     dates = [day for day in dates_to_show(winter, window) if day in window]
     days = [known.day for known in plan_winter(winter, dates, window).days.values()]
     winter.release()
-    yield from Threads(winter.inputs.job.workers).map(mapped, winter.publication, days)
+    yield from Threads(winter.inputs.job.workers).map(Publication.mapped, winter.publication, days)

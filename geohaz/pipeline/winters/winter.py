@@ -4,22 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from geohaz.cube import STATION_COORDS, date_of, day_number, winter_name
-from geohaz.layers.assess import Methods, station_arrays
+from geohaz.layers.assess import Outlook, assess
+from geohaz.layers.layer import Layer
 from geohaz.pipeline.job.inputs import Inputs
-from geohaz.pipeline.job.layers import (
-    edges_given_with,
-    layers_from,
-    notes_on,
-    presentation_of,
-    region_settings,
-)
+from geohaz.pipeline.job.presentation import presentation_of, region_settings
 from geohaz.pipeline.publish.edition import Edition, Terms
 from geohaz.pipeline.publish.published import PublishedWinter
 from geohaz.pipeline.publish.restore import published_edition
@@ -27,13 +22,18 @@ from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.store.digests import cube_digest, digest
 from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS, Ledger
 from geohaz.pipeline.store.manifest import Selection, Summary
-from geohaz.pipeline.store.standing import Standing, standing_values
-from geohaz.products.content import Arrays, Publication
-from geohaz.scheme import DANGER, Layer, Words
+from geohaz.pipeline.store.standing import day_digests, standing_cube
+from geohaz.pipeline.winters.history import snow_history
+from geohaz.pipeline.winters.layers import layers_from, notes_on, with_model_edges
+from geohaz.products.content import Publication
+from geohaz.scheme import Words
+from geohaz.spatial.day import Day, days_of
 from geohaz.spatial.region import within_reach
 
+if TYPE_CHECKING:
+    from geohaz.model.scoring import Models
+
 SOURCES_OF_SECTION = {"snowpack": (SERIES, PROFILES), "scores": (SCORES,), "swe": (SWE_RECORDS,)}
-HISTORY_VARIABLES = {"swe", "snow_depth", "air_temp", "snowfall", "rain"}
 
 
 @dataclass
@@ -70,7 +70,12 @@ class Winter:
         provenance = self.published.newest_record if self.frozen else self.inputs.provenance
         sections = provenance.get("inputs", {}).get("sources", SOURCES_OF_SECTION)
         stored = self.intake.store.summaries.get(self.year, {})
-        return {name: stored[name] for one in sections for name in SOURCES_OF_SECTION[one] if name in stored}
+        return {
+            name: stored[name]
+            for one in sections
+            for name in SOURCES_OF_SECTION.get(one, [one])
+            if name in stored
+        }
 
     @property
     def made_up(self) -> bool:
@@ -78,7 +83,7 @@ class Winter:
 
     @cached_property
     def job_layers(self) -> tuple[Layer, ...]:
-        return layers_from(self.inputs, self._variables)
+        return layers_from(self.inputs, self._variables, has_features=self._has_features)
 
     @property
     def _variables(self) -> set[str]:
@@ -126,17 +131,17 @@ class Winter:
         if self.frozen:
             return published_edition(self.published, inputs)
         scores = self.intake.store.load(self.year, SCORES) if SCORES in self.summaries else Ledger()
-        layers = layers_from(inputs, self._variables, edges_given_with(scores))
+        layers = with_model_edges(self.job_layers, inputs, scores)
         reason_words: tuple[Words, ...] = ()
         methods: tuple[str, ...] = ()
-        if inputs.models and DANGER.name in inputs.models.layers and self._has_features:
+        if inputs.models and any(layer.has_reasons for layer in layers):
             from geohaz.model.scoring import reason_words as words_of
 
             reason_words = words_of(inputs.models)
-        if inputs.forecaster and "swe" in self._variables:
-            from geohaz.forecast.training import METHODS
+        if any(layer.outlook for layer in layers):
+            from geohaz.layers.outlooks import OUTLOOK_METHODS
 
-            methods = ("", *METHODS)
+            methods = OUTLOOK_METHODS
         presentation = presentation_of(inputs.job, inputs.time_zone, notes_on(inputs, layers))
         settings, stations = region_settings(inputs.job), self._job_stations()
         terms = Terms(layers, presentation, self.made_up, reason_words, methods, settings, inputs.provenance)
@@ -169,7 +174,7 @@ class Winter:
         return current[near | in_inputs] if near.any() else current
 
     @cached_property
-    def standing(self) -> Standing:
+    def standing(self) -> xr.Dataset:
         """Over the stored days and those that are on show."""
         dates = [
             *self.stored_dates,
@@ -179,15 +184,15 @@ class Winter:
             self.year, self.summaries, range(day_number(min(dates)), day_number(max(dates)) + 1)
         )
 
-    def _standing(self, year: int, sources: Mapping[str, Summary], days: range) -> Standing:
+    def _standing(self, year: int, sources: Mapping[str, Summary], days: range) -> xr.Dataset:
         ledgers = {source: self.intake.store.load(year, source) for source in sources}
         stale_after_days = self.edition.terms.presentation.stale_after_days
-        return standing_values(ledgers, days, self.edition.stations, self.intake.today, stale_after_days)
+        return standing_cube(ledgers, days, self.edition.stations, self.intake.today, stale_after_days)
 
     @cached_property
     def input_digests(self) -> dict[date, str]:
-        digests = self.standing.day_digests(digest(self.edition_digest, self._history_key))
-        return dict(zip(map(date_of, self.standing.days), digests, strict=True))
+        digests = day_digests(self.standing, digest(self.edition_digest, self._history_key))
+        return dict(zip(self.standing.indexes["date"].date, digests, strict=True))
 
     def release(self) -> None:
         """Lets go of the stored values, so that a run over many winters holds one at a time."""
@@ -197,39 +202,28 @@ class Winter:
     def _has_features(self) -> bool:
         return SERIES in self.summaries or PROFILES in self.summaries
 
-    @cached_property
-    def methods(self) -> Methods:
+    def _was_published_with(self, model: str) -> bool:
         """A frozen winter's colours were set for its own models, so it is never given another's values."""
-        inputs, provenance = self.inputs, self.edition.terms.provenance
-        is_same = {key: provenance[key] == inputs.provenance[key] for key in ("model", "forecast_model")}
-        return Methods(
-            models=inputs.models if is_same["model"] and self._has_features else None,
-            forecaster=inputs.forecaster if is_same["forecast_model"] else None,
-            leads=provenance["settings"]["outlook"]["leads"],
-            history=self._history,
-            workers=inputs.job.workers,
-        )
+        return bool(self.edition.terms.provenance[model] == self.inputs.provenance[model])
 
-    def assess(self, dates: list[date]) -> dict[date, Arrays]:
-        """The station arrays of these days, which must be in order."""
+    @property
+    def models(self) -> "Models | None":
+        return self.inputs.models if self._has_features and self._was_published_with("model") else None
+
+    def assess(self, dates: list[date]) -> dict[date, Day]:
+        """These days, which must be in order, with their stations alone."""
         if not dates:
             return {}
-        columns = np.array([day_number(day) for day in dates]) - self.standing.days.start
-        arrays = station_arrays(self.publication, self.standing, columns, self.methods)
-        return {day: {name: values[row] for name, values in arrays.items()} for row, day in enumerate(dates)}
-
-    def _history(self) -> xr.Dataset:
-        """Everything known of the stations' snow, for the forecaster."""
-        cube, history = self.standing.cube, self.inputs.swe_network
-        if history is None:
+        inputs, cube, layers, outlook = self.inputs, self.standing, self.edition.terms.layers, None
+        if inputs.forecaster and "swe" in cube and self._was_published_with("forecast_model"):
             earlier = (
-                self._standing(year, {SERIES: one}, range(one.span[0], one.span[1] + 1)).cube
+                self._standing(year, {SERIES: one}, range(one.span[0], one.span[1] + 1))
                 for year, one in self._series_by_winter.items()
                 if year < self.year
             )
-            winters = [
-                one[sorted(HISTORY_VARIABLES & set(one))].copy(deep=True) for one in chain(earlier, [cube])
-            ]
-            history = xr.concat(winters, "date", coords="minimal", compat="override", join="override")
-        dates = history.indexes["date"].union(cube.indexes["date"])
-        return history.reindex(date=pd.date_range(dates[0], dates[-1]))
+            outlook = Outlook(inputs.forecaster, snow_history(cube, earlier, inputs.swe_network))
+        days = cube.indexes["date"].get_indexer(pd.DatetimeIndex(dates)).tolist()
+        assessed = assess(
+            cube, layers, models=self.models, outlook=outlook, days=days, workers=inputs.job.workers
+        )
+        return {day.date: day for day in days_of(assessed, inputs.today)}

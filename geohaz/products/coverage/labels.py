@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from geohaz.layers.flags import FLAGS
+from geohaz.layers.layer import Layer
 from geohaz.products.coverage.tables import Coverage
-from geohaz.scheme import Layer, Words
+from geohaz.scheme import Words
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ COLUMNS = {
     "nearest_station": _text("Nearest station", "最寄りの観測点"),
     "nearest_station_km": _number("Nearest station (km)", "最寄りまでの距離", 1),
     "farthest_station_km": _number("Longest way to a station (km)", "最寄りまでの最大距離", 1),
-    **{flag.name: Column(flag.title, None) for flag in FLAGS},
-    **{f"{flag.name}_days": Column(flag.days_title) for flag in FLAGS},
+    **{flag.name: Column(flag.title, None) for flag in FLAGS.values()},
+    **{f"{flag.name}_days": Column(flag.days_title) for flag in FLAGS.values()},
     "gap_rank_area": _number("Rank by area", "順位（面積）"),
     "gap_rank_people": _number("Rank by people", "順位（人口）"),
     "municipalities": _number("Municipalities", "市区町村"),

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from geohaz.products.content import Publication, Season
+from geohaz.products.content import Publication
 from geohaz.products.coverage.labels import columns_of
 from geohaz.products.coverage.page import coverage_page
 from geohaz.products.coverage.tables import Coverage, coverage_tables
 from geohaz.products.coverage.workbook import coverage_workbook
 from geohaz.products.spreadsheet import table_bytes
+from geohaz.spatial.season import Season
 
 __all__ = ["Coverage", "coverage_files", "coverage_tables", "render_coverage"]
 

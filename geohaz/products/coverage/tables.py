@@ -11,13 +11,16 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from geohaz.cube import GAPS, OBSERVED
-from geohaz.layers.flags import DRY_SNOW, Flag
-from geohaz.products.content import Arrays, Publication, Season, first_made, flags_in, is_outlook, main_layers
-from geohaz.scheme import NO_DATA, Layer
+from geohaz.cube import GAPS, OBSERVED, Arrays, arrays_by_date
+from geohaz.layers.flags import DRY_SNOW, Flag, flags_of
+from geohaz.layers.forecasts import first_made
+from geohaz.layers.layer import Layer, main_layers
+from geohaz.products.content import Publication
+from geohaz.scheme import NO_DATA
 from geohaz.spatial.distance import earth_points_m
 from geohaz.spatial.join import OUTSIDE
 from geohaz.spatial.region import Region
+from geohaz.spatial.season import Season
 from geohaz.spatial.summary import BASES, ESTIMATES, count_by_area
 from geohaz.spatial.validation import interpolation_errors
 
@@ -67,13 +70,14 @@ def coverage_tables(publication: Publication, season: Season, population: pd.Ser
     counted = np.flatnonzero(np.array(season.ahead) == all_ahead)
     dates = [season.dates[position] for position in counted]
     days = (dates[-1] - dates[0]).days + 1
-    layers = tuple(layer for layer in publication.layers if not is_outlook(layer))
-    known = {layer: season.stations[f"{layer.name}_level"][counted] != NO_DATA for layer in layers}
+    layers = tuple(layer for layer in publication.layers if not layer.outlook)
+    stations = arrays_by_date(season.stations)
+    known = {layer: stations[f"{layer.name}_level"][counted] != NO_DATA for layer in layers}
     reported = np.array([known[layer] for layer in main_layers(layers)])  # (layer, day, station)
-    made = np.array([season.stations[f"{layer.name}_made"][counted] for layer in layers])
+    made = np.array([stations[f"{layer.name}_made"][counted] for layer in layers])
     holds_forecast = (made != OBSERVED).any(axis=(0, 2)) | all_ahead
-    gaps = {f"{layer.name}_gap": season.stations[f"{layer.name}_gap"][counted[-1]] for layer in layers}
-    daily = {name: values[counted] for name, values in season.municipalities.items()}
+    gaps = {f"{layer.name}_gap": stations[f"{layer.name}_gap"][counted[-1]] for layer in layers}
+    daily = {name: values[counted] for name, values in arrays_by_date(season.municipalities).items()}
 
     columns = _places(region, population) | _observation(region, reported, days) | _nearest(region)
     for layer in layers:
@@ -86,7 +90,7 @@ def coverage_tables(publication: Publication, season: Season, population: pd.Ser
         forecast_dates=tuple(compress(dates, holds_forecast)),
         forecast_made=first_made([made]),
         layers=layers,
-        flags=tuple(flags_in(daily, layers)),
+        flags=tuple(flags_of(layers)),
         municipalities=municipalities,
         prefectures=_prefectures(municipalities, layers, daily, days),
         stations=_stations(region, reported, gaps, dates, days),
@@ -154,7 +158,7 @@ def _levels(layer: Layer, daily: Arrays, days: int) -> Arrays:
     }
     for level, shares in enumerate(daily[f"{name}_area_share"][-1].T):
         columns[f"{name}_area_share_{level}"] = shares.astype("float64")
-    for flag in flags_in(daily, [layer]):
+    for flag in flags_of([layer]):
         columns[flag.name] = daily[flag.name][-1]
         columns[f"{flag.name}_days"] = daily[flag.name].sum(axis=0)
     return columns
@@ -253,7 +257,7 @@ def _population_by_level(areas: pd.DataFrame, layers: tuple[Layer, ...], daily: 
         people = np.nan_to_num(areas["population"].to_numpy())
         for layer in layers:
             nearby = np.isin(daily[f"{layer.name}_basis"][-1], ESTIMATES)
-            dry = daily[DRY_SNOW.name][-1] & (layer.name == DRY_SNOW.layer)
+            dry = daily[DRY_SNOW.name][-1] & (DRY_SNOW.name in layer.flags)
             for level in range(len(layer.scheme.palette)):
                 at = daily[f"{layer.name}_level"][-1] == level
                 rows.append(
@@ -270,7 +274,7 @@ def _interpolation(
     sample = counted[:: -((len(counted) - 1) // VALIDATION_DAYS + 1)]
     errors = {
         layer.name: interpolation_errors(
-            region.stations, season.stations[layer.name][sample], region.settings.reach_m, layer.scheme
+            region.stations, season.stations[layer.name].values[sample], region.settings.reach_m, layer.scheme
         )
         for layer in layers
     }

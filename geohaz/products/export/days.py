@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from geohaz.errors import InputError
-from geohaz.products.content import Day, Publication, flags_in
+from geohaz.layers.flags import flags_of
+from geohaz.products.content import Publication
+from geohaz.spatial.day import Day
 
 MappedDays = Iterable[tuple[Publication, Day]]  # in order, and at least one
 
@@ -12,7 +14,7 @@ def alike(days: MappedDays, *, same_grid: bool = False) -> Iterator[tuple[Public
     """Refuses a winter that does not fit in one file with the first. Without boundaries, cells must match."""
     first, first_flags = None, None
     for publication, day in days:
-        flags = flags_in(day.stations, publication.layers)
+        flags = flags_of(publication.layers)
         if first is None:
             first, first_flags = publication, flags
         region = publication.region

@@ -10,11 +10,12 @@ import numpy as np
 
 from geohaz import __version__
 from geohaz.cube import EPOCH, day_number
-from geohaz.layers.flags import Flag
-from geohaz.products.content import Day, Publication, flags_in
+from geohaz.layers.flags import Flag, flags_of
+from geohaz.layers.layer import Layer
+from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
 from geohaz.products.marks import MADE_UP_NOTE
-from geohaz.scheme import Layer, cf_units
+from geohaz.spatial.day import Day
 from geohaz.spatial.grid import Grid
 
 DAY_ATTRIBUTES = {"units": f"days since {EPOCH}", "calendar": "standard"}
@@ -24,7 +25,7 @@ def write_gridded(path: Path, days: MappedDays) -> None:
     with netCDF4.Dataset(path, "w") as dataset:
         for step, (publication, day) in enumerate(alike(days, same_grid=True)):
             region, layers = publication.region, publication.layers
-            flags = flags_in(day.cells, layers)
+            flags = flags_of(layers)
             if step == 0:
                 _define(dataset, publication, flags)
             _write_time(dataset, step, day, layers)
@@ -72,7 +73,7 @@ def _define(dataset: Any, publication: Publication, flags: Sequence[Flag]) -> No
         variable.setncatts({**attributes, "grid_mapping": "crs"})
 
     for layer in publication.layers:
-        raster(layer.name, "f4", long_name=layer.title.en, units=cf_units(layer.units))
+        raster(layer.name, "f4", long_name=layer.title.en, units=layer.cf_units)
         edges = ", ".join(f"{edge:g}" for edge in layer.scheme.edges)
         raster(
             f"{layer.name}_level",

@@ -13,10 +13,10 @@ from rasterio.transform import array_bounds
 
 from geohaz.inputs.geodata import WGS84
 from geohaz.layers.flags import Flag
+from geohaz.layers.layer import Layer
 from geohaz.products.export.lettering import Lettering
 from geohaz.products.export.peak import Levels
 from geohaz.products.maps.qgis import NEARBY_NOTE, level_range
-from geohaz.scheme import Layer
 from geohaz.spatial.region import Region
 
 INK = "#17212b"

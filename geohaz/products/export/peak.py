@@ -6,10 +6,12 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from geohaz.layers.flags import Flag
-from geohaz.products.content import Day, Publication, flags_in
+from geohaz.layers.flags import Flag, flags_of
+from geohaz.layers.layer import Layer
+from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
-from geohaz.scheme import GREEN, NO_DATA, Layer
+from geohaz.scheme import GREEN, NO_DATA
+from geohaz.spatial.day import Day
 from geohaz.spatial.summary import ESTIMATES
 
 
@@ -52,7 +54,7 @@ def _levels(publication: Publication, layer: Layer, day: Day) -> Levels:
     arrays = day.cells if publication.region.municipalities.empty else day.municipalities
     level = arrays[f"{layer.name}_level"]
     basis = arrays.get(f"{layer.name}_basis", np.zeros_like(level))  # cells have none
-    flags = {flag: arrays[flag.name] for flag in flags_in(arrays, [layer])}
+    flags = {flag: arrays[flag.name] for flag in flags_of([layer])}
     return Levels(level, np.isin(basis, ESTIMATES), flags)
 
 

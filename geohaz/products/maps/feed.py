@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from geohaz.layers.layer import Layer
 from geohaz.products.content import Presentation
 from geohaz.products.marks import MADE_UP_NOTE
-from geohaz.scheme import Layer, Words
+from geohaz.scheme import Words
 
 FEED_DAYS = 7
 BASIS_NOTES = {

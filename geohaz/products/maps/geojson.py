@@ -8,10 +8,12 @@ import orjson
 import shapely
 from numpy.typing import NDArray
 
-from geohaz.cube import GAPS, OBSERVED, SNOW_STATES, STATUSES
+from geohaz.cube import GAPS, OBSERVED, SNOW_STATES, STATUSES, Arrays
 from geohaz.layers.flags import FLAGS
-from geohaz.products.content import Arrays, Day, Publication, made_date, oldest_made
+from geohaz.layers.forecasts import made_date, oldest_made
+from geohaz.products.content import Publication
 from geohaz.products.spreadsheet import csv_bytes, short_numbers
+from geohaz.spatial.day import Day
 from geohaz.spatial.distance import METRES_PER_DEGREE
 from geohaz.spatial.summary import BASES, count_by_area
 
@@ -83,7 +85,9 @@ class Features:
 
     def _with_day(self, columns: Columns, day: Day, arrays: Arrays) -> Columns:
         count = len(columns["name"])
-        flags: Columns = {flag.name: arrays[flag.name].tolist() for flag in FLAGS if flag.name in arrays}
+        flags: Columns = {
+            flag.name: arrays[flag.name].tolist() for flag in FLAGS.values() if flag.name in arrays
+        }
         made = oldest_made([arrays[f"{layer.name}_made"] for layer in self.publication.layers])
         marks: Columns = {
             "forecast": ((made != OBSERVED) | day.ahead).tolist(),

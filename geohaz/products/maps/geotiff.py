@@ -15,10 +15,12 @@ import xarray as xr
 from numpy.typing import NDArray
 from rasterio.io import MemoryFile
 
-from geohaz.layers.flags import FLAGS, Flag
-from geohaz.products.content import Day, Publication
+from geohaz.layers.flags import Flag, flags_of
+from geohaz.layers.layer import Layer
+from geohaz.products.content import Publication
 from geohaz.products.marks import MADE_UP_NOTE
-from geohaz.scheme import NO_DATA, NO_DATA_COLOUR, Layer
+from geohaz.scheme import NO_DATA, NO_DATA_COLOUR
+from geohaz.spatial.day import Day
 from geohaz.spatial.grid import TILE_CELLS, overview_count
 
 # The GTiff driver gives the COG layout when it copies overviews, without the COG driver's extra passes.
@@ -123,7 +125,7 @@ class GeoTiffs:
         flags = [other.flag for other in self.bands if other.flag and other.name in day.cells]
         if band.flag:
             tags["FLAG"] = band.flag.caution.en
-        elif names := [flag.raster_name for flag in flags if flag.layer == band.layer.name]:
+        elif names := [flag.raster_name for flag in flags if flag.name in band.layer.flags]:
             tags["FLAG_FILES"] = " ".join(names)
         if self.publication.made_up:
             tags["MADE_UP"] = MADE_UP_NOTE.en
@@ -157,9 +159,8 @@ def _bands(layers: Sequence[Layer]) -> Iterator[Band]:
     for layer in layers:
         yield Band(layer.name, layer)
         yield Band(f"{layer.name}_level", layer, layer.scheme.palette)
-        for flag in FLAGS:
-            if flag.layer == layer.name and flag.has_raster(layers):
-                yield Band(flag.name, layer, (NO_DATA_COLOUR, flag.veil), flag)
+        for flag in flags_of([layer]):
+            yield Band(flag.name, layer, (NO_DATA_COLOUR, flag.veil), flag)
 
 
 def _highest(

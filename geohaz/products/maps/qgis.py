@@ -1,9 +1,10 @@
 """QGIS styles. QGIS loads a `.qml` unasked when it has the same base name as the layer's file."""
 
-from geohaz.layers.flags import Flag
+from geohaz.layers.flags import Flag, flags_of
+from geohaz.layers.layer import Layer
 from geohaz.products.content import Publication
 from geohaz.products.templating import templates
-from geohaz.scheme import GREEN, NO_DATA, Layer, Words, stored
+from geohaz.scheme import GREEN, NO_DATA, Words, stored
 from geohaz.spatial.summary import BASES, ESTIMATES
 
 MADE_UP_MARK = Words("made-up data", "架空のデータ")
@@ -16,7 +17,7 @@ def style_files(publication: Publication) -> dict[str, bytes]:
     for layer in publication.layers:
         styles[f"{layer.name}.qml"] = layer_style(publication, layer, "values")
         styles[f"{layer.name}_level.qml"] = layer_style(publication, layer, "levels")
-        for flag in _raster_flags(publication, layer):
+        for flag in flags_of([layer]):
             styles[f"{flag.name}.qml"] = _flag_style(publication, flag)
     styles["stations.qml"] = layer_style(publication, publication.layers[0], "stations")
     if not publication.region.municipalities.empty:
@@ -32,7 +33,7 @@ def layer_style(publication: Publication, layer: Layer, kind: str) -> str:
         for level, words in enumerate(layer.scheme.legend)
     ]
     # One raster cannot draw another's flag, so the legend of its green says where to find it.
-    for flag in _raster_flags(publication, layer) if is_raster else ():
+    for flag in flags_of([layer]) if is_raster else ():
         labels[GREEN] += f"; {_said(publication, flag.title)} → {flag.raster_name}"
     return (
         templates()
@@ -46,13 +47,9 @@ def layer_style(publication: Publication, layer: Layer, kind: str) -> str:
             upper_edges=[*map(repr, stored(layer.scheme.edges).tolist()), "inf"],
             nearby_note=_said(publication, NEARBY_NOTE) if kind == "municipalities" else "",
             estimates=[BASES[basis] for basis in ESTIMATES],
-            flags=[(flag, _said(publication, flag.title)) for flag in publication.flags_on(layer)],
+            flags=[(flag, _said(publication, flag.title)) for flag in flags_of([layer])],
         )
     )
-
-
-def _raster_flags(publication: Publication, layer: Layer) -> list[Flag]:
-    return [flag for flag in publication.flags_on(layer) if flag.has_raster(publication.layers)]
 
 
 def _flag_style(publication: Publication, flag: Flag) -> str:

@@ -13,8 +13,10 @@ import orjson
 import pystac
 
 from geohaz.layers.flags import FLAGS
-from geohaz.products.content import Day, Presentation, Publication, Season
+from geohaz.products.content import Presentation, Publication
 from geohaz.products.marks import MADE_UP_NOTE
+from geohaz.spatial.day import Day
+from geohaz.spatial.season import Season
 
 SHA256_MULTIHASH = "1220"  # the function's code and the digest's length
 KINDS = {
@@ -48,7 +50,7 @@ def day_item(publication: Publication, day: Day, files: Mapping[str, tuple[int, 
             "geohaz:made_up": publication.made_up,
         },
     )
-    titles = {flag.raster_name: f"Flag: {flag.title.en}" for flag in FLAGS}
+    titles = {flag.raster_name: f"Flag: {flag.title.en}" for flag in FLAGS.values()}
     for layer in publication.layers:
         titles[f"{layer.name}.tif"] = layer.title.en + (f" ({layer.units})" if layer.units else "")
         titles[f"{layer.name}_level.tif"] = f"{layer.title.en}, level"

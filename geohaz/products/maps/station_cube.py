@@ -3,58 +3,53 @@
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from geohaz.cube import (
     DIMS,
     EPOCH,
     OBSERVED,
+    without_deliveries,
 )
-from geohaz.products.content import Publication, Season
+from geohaz.layers.flags import FLAGS
+from geohaz.layers.variables import assessed_variables
+from geohaz.products.content import Publication
 from geohaz.products.netcdf import STATE_MEANINGS, flag_variable
-from geohaz.scheme import cf_units
+from geohaz.spatial.season import Season
 
 
-def winter_cube(
-    publication: Publication, season: Season, observations: xr.Dataset, delivered: Mapping[str, np.ndarray]
-) -> xr.Dataset:
-    """What was read, with what was published from it. Days that were not published have no layers.
+def station_cube(publication: Publication, season: Season, read: xr.Dataset) -> xr.Dataset:
+    """What was read, with what was published from it. Days that were not published have no layers."""
+    blanks = {name: variable.blank for name, variable in assessed_variables(publication.layers).items()}
+    published = season.stations.drop_vars("ahead").reindex(date=read["date"], fill_value=blanks)
 
-    `delivered` gives each source's days of delivery, as (day, station).
-    """
-    columns = observations.indexes["date"].get_indexer(pd.DatetimeIndex(season.dates))
-
-    def spread(name: str, fill: float) -> np.ndarray:
-        published = season.stations[name]
-        values = np.full([observations.sizes[dim] for dim in DIMS], fill, dtype=published.dtype)
-        values[:, columns] = published.T
-        return values
+    def shown(name: str) -> np.ndarray:
+        return published.variables[name].transpose(*DIMS).values
 
     variables = {
-        name: flag_variable(spread(name, 0), name, meanings) for name, meanings in STATE_MEANINGS.items()
+        name: flag_variable(shown(name), name, meanings) for name, meanings in STATE_MEANINGS.items()
     }
     for layer in publication.layers:
-        units = cf_units(layer.units)
-        variables[layer.name] = (
-            DIMS,
-            spread(layer.name, np.nan),
-            {"long_name": layer.title.en, "units": units},
-        )
-        made = spread(f"{layer.name}_made", OBSERVED)
-        variables[f"{layer.name}_made"] = _date_variable(
-            made, "day on which the forecast was made, if it is one"
-        )
+        if layer.name not in read:  # a layer may be named after the variable that it shows
+            variables[layer.name] = (
+                DIMS,
+                shown(layer.name),
+                {"long_name": layer.title.en, "units": layer.cf_units},
+            )
+        name = f"{layer.name}_made"
+        variables[name] = _date_variable(shown(name), "day on which the forecast was made, if it is one")
         name = f"{layer.name}_level"
-        variables[name] = flag_variable(spread(name, 0), name, [label.en for label in layer.scheme.legend])
-    for name in {"dry_snow_unassessed", "spring_melt"} & season.stations.keys():
-        variables[name] = flag_variable(spread(name, 0), name, ["no", "yes"])
-    for source, days in delivered.items():
-        variables[f"{source}_delivered"] = _date_variable(
-            days.T, f"day of delivery from the source '{source}'"
-        )
+        variables[name] = flag_variable(shown(name), name, [label.en for label in layer.scheme.legend])
+    for name in FLAGS.keys() & published.data_vars.keys():
+        variables[name] = flag_variable(shown(name), name, ["no", "yes"])
+    for source in {variable.attrs["source"] for variable in read.data_vars.values()}:
+        name = f"{source}_delivered"
+        variables[name] = _date_variable(read[name].values, f"day of delivery from the source '{source}'")
+    cube = without_deliveries(read).copy()
+    for variable in cube.data_vars.variables.values():
+        del variable.attrs["source"]
+    cube = cube.assign(dict(sorted(variables.items()))).assign_attrs(made_up=int(publication.made_up))
     codes = publication.region.stations["municipality"].fillna("").to_numpy(object)
-    cube = observations.assign(dict(sorted(variables.items()))).assign_attrs(made_up=int(publication.made_up))
     return cube.assign_coords(municipality=("station", codes, {"long_name": "municipal code"}))
 
 

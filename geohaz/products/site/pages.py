@@ -16,11 +16,14 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from geohaz.products.content import Day, Presentation, Publication, Season, made_date
+from geohaz.layers.forecasts import made_date
+from geohaz.products.content import Presentation, Publication
 from geohaz.products.site import readings
 from geohaz.products.site.packing import Json, script_json
 from geohaz.products.site.places import edition, places
 from geohaz.products.site.shell import page_shell
+from geohaz.spatial.day import Day
+from geohaz.spatial.season import Season
 
 
 class Site:

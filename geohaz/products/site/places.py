@@ -7,13 +7,14 @@ from scipy.spatial import KDTree
 from xxhash import xxh3_64_hexdigest
 
 from geohaz.inputs.geodata import WGS84
-from geohaz.products.content import CLEAR_ROOF_KG_M2, FAN_LEADS_DAYS, Publication
+from geohaz.layers.layer import Layer
+from geohaz.layers.variables import CLEAR_ROOF_KG_M2, FAN_LEADS_DAYS
+from geohaz.products.content import Publication
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.products.site import packing
 from geohaz.products.site.mercator import EQUATOR_M, to_degrees, to_world, world_box
 from geohaz.products.site.outlines import outlines
 from geohaz.products.site.readings import shown_decimals
-from geohaz.scheme import Layer
 from geohaz.spatial.region import Region
 
 WORLD_DECIMALS = 8  # 0.4 m

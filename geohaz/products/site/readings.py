@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
+import xarray as xr
 from numpy.typing import NDArray
 
-from geohaz.cube import OBSERVED
+from geohaz.cube import OBSERVED, Arrays, arrays_by_date
 from geohaz.layers.flags import DRY_SNOW, SPRING_MELT
-from geohaz.products.content import Arrays, Day, Season, made_date, observed_stations
+from geohaz.layers.forecasts import made_date, observed_stations
+from geohaz.layers.layer import Layer
 from geohaz.products.site import packing
-from geohaz.scheme import DECIMALS, NO_DATA, Layer, Scheme
+from geohaz.scheme import DECIMALS, NO_DATA, Scheme
+from geohaz.spatial.day import Day
+from geohaz.spatial.season import Season
 from geohaz.spatial.summary import ESTIMATES
 
 # A mark is a level plus these flags: all that the map needs to draw one place.
@@ -43,10 +47,10 @@ def calendar(days: Day | Season, layers: Sequence[Layer]) -> packing.Json:
         "dates": [day.isoformat() for day in dates],
         "forecast": [bool(flag) for flag in ahead],
         "forecasts": _forecasts(days, dates, layers),
-        "springMelt": np.atleast_2d(days.stations.get(SPRING_MELT.name, False)).any(axis=1).tolist(),
+        "springMelt": np.atleast_2d(_arrays(days.stations).get(SPRING_MELT.name, False)).any(axis=1).tolist(),
         "marks": {
-            "stations": _marks(days.stations, layers),
-            "municipalities": _marks(days.municipalities, layers),
+            "stations": _marks(_arrays(days.stations), layers),
+            "municipalities": _marks(_arrays(days.municipalities), layers),
         },
     }
 
@@ -58,10 +62,13 @@ def _forecasts(days: Day | Season, dates: Sequence[date], layers: Sequence[Layer
     """
     places = {
         kind: {layer.name: np.atleast_2d(arrays[f"{layer.name}_made"]) for layer in layers}
-        for kind, arrays in (("stations", days.stations), ("municipalities", days.municipalities))
+        for kind, arrays in (
+            ("stations", _arrays(days.stations)),
+            ("municipalities", _arrays(days.municipalities)),
+        )
     }
     made = np.hstack(list(places["stations"].values()))
-    observed = np.atleast_2d(observed_stations(days.stations, layers))
+    observed = np.atleast_2d(observed_stations(_arrays(days.stations), layers))
     forecasts = {}
     for row in np.flatnonzero((made != OBSERVED).any(axis=1)).tolist():
         # Should there be more days than a run can tell apart, the newest pass for older ones.
@@ -83,16 +90,18 @@ def level_counts(season: Season, layers: Sequence[Layer]) -> packing.Json:
     """For the timeline: each day's municipalities at each level, or its stations if there are none."""
     counts = {}
     for layer in layers:
-        levels = season.municipalities[f"{layer.name}_level"]
-        levels = levels if levels.size else season.stations[f"{layer.name}_level"]
+        levels = season.municipalities[f"{layer.name}_level"].values
+        levels = levels if levels.size else season.stations[f"{layer.name}_level"].values
         counts[layer.name] = [np.bincount(day).tolist() for day in levels]
     return {"dailyCounts": counts}
 
 
 def values(days: Day | Season, layers: Sequence[Layer]) -> packing.Json:
     return {
-        "stations": {layer.name: _shown_values(days.stations, layer) for layer in layers},
-        "municipalities": {layer.name: _shown_values(days.municipalities, layer) for layer in layers},
+        "stations": {layer.name: _shown_values(_arrays(days.stations), layer) for layer in layers},
+        "municipalities": {
+            layer.name: _shown_values(_arrays(days.municipalities), layer) for layer in layers
+        },
     }
 
 
@@ -117,6 +126,10 @@ def details(day: Day, layers: Sequence[Layer]) -> packing.Json:
     }
 
 
+def _arrays(places: Arrays | xr.Dataset) -> Arrays:
+    return places if isinstance(places, dict) else arrays_by_date(places)
+
+
 def _columns_if_any(arrays: Arrays, layers: Sequence[Layer], suffix: str) -> packing.Json:
     by_layer = {layer.name: arrays[f"{layer.name}_{suffix}"] for layer in layers}
     return {name: packing.column(codes) for name, codes in by_layer.items() if codes.any()}
@@ -132,7 +145,7 @@ def _marks(arrays: Arrays, layers: Sequence[Layer]) -> dict[str, str]:
         mark = arrays[f"{layer.name}_level"].astype("uint8")
         if f"{layer.name}_basis" in arrays:
             mark[np.isin(arrays[f"{layer.name}_basis"], ESTIMATES)] += ESTIMATE_FLAG
-        if layer.name == DRY_SNOW.layer:
+        if DRY_SNOW.name in layer.flags:
             mark[arrays[DRY_SNOW.name]] += DRY_SNOW_FLAG
         marks[layer.name] = packing.digits(mark)
     return marks

@@ -13,9 +13,12 @@ import shapely
 
 from geohaz.cube import NOT_DELIVERED, OBSERVED, day_number
 from geohaz.inputs.boundaries import no_municipalities
-from geohaz.products.content import Presentation, Publication, map_day, season_of
-from geohaz.scheme import DANGER, SNOW_LOAD, Words
+from geohaz.layers.registry import DANGER, SNOW_LOAD, with_values
+from geohaz.products.content import Presentation, Publication
+from geohaz.scheme import Words
+from geohaz.spatial.day import Day
 from geohaz.spatial.region import RegionSettings, build_region
+from geohaz.spatial.season import season_of
 
 NAN = np.nan
 FORECAST_MADE = date(2024, 12, 31)
@@ -50,7 +53,7 @@ SCORES = {  # 3 January is not published
 def publication(*, boundaries=True, made_up=False, presentation=None, load=False, model=False, **settings):
     return Publication(
         build_region(STATIONS, AREAS if boundaries else no_municipalities(), RegionSettings(**settings)),
-        (DANGER, SNOW_LOAD) if load else (DANGER,),
+        with_values((DANGER, SNOW_LOAD), ["score", *["swe"] * load], ["danger"] * model),
         presentation or Presentation(),
         made_up,
         reason_words=(Words("Warm air", "暖気"),) if model else (),
@@ -69,6 +72,10 @@ def layer_arrays(layer, row, made=None):
     }
 
 
+def mapped_day(publication, day, stations, *, ahead=False):
+    return publication.mapped(Day(day, ahead, publication.unknown_day | stations, {}, {}))
+
+
 def mapped_days(publication, scores=SCORES, *, forecast_from=date.max, dry_snow=False, made=None, melt=None):
     """Days from `forecast_from` lie ahead. `made` is for the scores of the others. Any load is 800 kg/m²."""
     days = []
@@ -82,10 +89,11 @@ def mapped_days(publication, scores=SCORES, *, forecast_from=date.max, dry_snow=
             "status": ((levels > 0) | (SNOW_LOAD in publication.layers)).astype("uint8"),
             "snow_state": np.zeros(len(row), "uint8"),
             "dry_snow_unassessed": (levels == 1) & dry_snow,
+            "heavy_dry_snow": np.full(len(row), SNOW_LOAD in publication.layers),
         }
         if melt is not None:
             stations["spring_melt"] = np.array(melt, dtype=bool)
-        days.append(map_day(publication, day, stations, ahead=ahead))
+        days.append(mapped_day(publication, day, stations, ahead=ahead))
     return days
 
 

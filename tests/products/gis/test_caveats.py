@@ -18,6 +18,7 @@ from rio_cogeo.cogeo import cog_validate
 
 from geohaz.cube import COARSE_PROFILES, GAPS
 from geohaz.layers.flags import FLAGS
+from geohaz.layers.registry import DANGER, SNOW_LOAD
 from geohaz.products.content import Presentation
 from geohaz.products.coverage.labels import GAP_CELLS
 from geohaz.products.coverage.report import coverage_files, coverage_tables
@@ -32,7 +33,6 @@ from geohaz.products.maps.geotiff import GeoTiffs
 from geohaz.products.maps.qgis import style_files
 from geohaz.products.maps.stac import day_item
 from geohaz.products.site.pages import Site
-from geohaz.scheme import DANGER, SNOW_LOAD
 from tests.products.gis import small
 from tests.products.gis.small import NAN
 
@@ -202,7 +202,7 @@ def test_the_dry_snow_raster_marks_the_green_cells_and_no_others(publication, da
     assert np.array_equal(flagged, levels == 1)
 
 
-@pytest.mark.parametrize("flag", FLAGS, ids=lambda flag: flag.name)
+@pytest.mark.parametrize("flag", FLAGS.values(), ids=lambda flag: flag.name)
 def test_zooming_out_hides_no_flag(flag, tmp_path):
     publication = small.publication(load=True, model=True, cell_m=100, reach_m=100)
     [day] = small.mapped_days(publication, SCORES, dry_snow=True, melt=M1_MELTING)

@@ -10,13 +10,13 @@ from matplotlib.text import Text
 from PIL import Image
 
 from geohaz.errors import InputError
+from geohaz.layers.registry import DANGER, SNOW_LOAD
 from geohaz.products.content import Presentation
 from geohaz.products.export import lettering
 from geohaz.products.export.bulletin import CREDITS_ELSEWHERE, bulletin_figure, write_bulletin
 from geohaz.products.export.geopackage import write_geopackage
 from geohaz.products.export.gridded import write_gridded
 from geohaz.products.export.peak import peak_levels
-from geohaz.scheme import DANGER, SNOW_LOAD
 from tests.products.gis import small
 from tests.products.gis.small import NAN
 

@@ -13,12 +13,12 @@ import rasterio
 from rio_cogeo.cogeo import cog_validate
 
 from geohaz.layers.flags import DRY_SNOW, SPRING_MELT
+from geohaz.layers.registry import DANGER, SNOW_LOAD
 from geohaz.pipeline.job_file import load_job
 from geohaz.pipeline.reporting import export_days
 from geohaz.products.export.geopackage import write_geopackage
 from geohaz.products.maps.geojson import Features
 from geohaz.products.maps.qgis import style_files
-from geohaz.scheme import DANGER, SNOW_LOAD
 from tests.products.gis import small
 from tests.products.gis.small import AWKWARD_NAME
 from tests.products.site.scenery import write

@@ -5,7 +5,8 @@ import rasterio
 from affine import Affine
 
 from geohaz.errors import InputError
-from geohaz.scheme import LOAD_COLOURS, SNOW_LOAD
+from geohaz.layers.registry import SNOW_LOAD
+from geohaz.scheme import LOAD_COLOURS
 from geohaz.spatial.summary import cell_values
 from geohaz.spatial.validation import interpolation_errors, leave_one_out
 from tests.products.gis import small

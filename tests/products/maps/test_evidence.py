@@ -5,10 +5,12 @@ from datetime import date
 import numpy as np
 import pytest
 
-from geohaz.products.content import Publication, made_date, map_day
-from geohaz.scheme import DANGER, DANGER_DRY, GREEN, SNOW_LOAD, outlook_layer
+from geohaz.layers.forecasts import made_date
+from geohaz.layers.registry import DANGER, DANGER_DRY, SNOW_LOAD, outlook_layers
+from geohaz.products.content import Publication
+from geohaz.scheme import GREEN
 from geohaz.spatial.summary import BASES, ESTIMATES, NEARBY, NONE, STAND_IN, STATIONS, cell_values
-from tests.products.gis.small import NAN, layer_arrays
+from tests.products.gis.small import NAN, layer_arrays, mapped_day
 from tests.products.site.scenery import region_of
 
 DAY, MADE, OLDER = date(2025, 1, 7), date(2025, 1, 6), date(2025, 1, 5)
@@ -22,9 +24,7 @@ PLACES = {
 
 
 def mapped(region, scores, made=None, **more):
-    return map_day(
-        Publication(region, (DANGER,)), DAY, layer_arrays(DANGER, scores, made) | more, ahead=False
-    )
+    return mapped_day(Publication(region, (DANGER,)), DAY, layer_arrays(DANGER, scores, made) | more)
 
 
 def verdict(region, day, row=0):
@@ -97,14 +97,12 @@ def test_stations_are_counted_by_layer_and_the_plain_count_is_the_fewest_of_the_
         DANGER: [0, NAN, 0],
         SNOW_LOAD: [9, 9, NAN],
         DANGER_DRY: [NAN] * 3,
-        outlook_layer(7, 50): [NAN] * 3,
+        outlook_layers([7])[0]: [NAN] * 3,
     }
     stations = {
         name: values for layer, row in rows.items() for name, values in layer_arrays(layer, row).items()
     }
-    areas = map_day(
-        Publication(region_of(PLACES, AREAS), tuple(rows)), DAY, stations, ahead=False
-    ).municipalities
+    areas = mapped_day(Publication(region_of(PLACES, AREAS), tuple(rows)), DAY, stations).municipalities
     assert areas["danger_stations_reporting"].tolist() == [1, 1]
     assert areas["snow_load_stations_reporting"].tolist() == [2, 0]
     assert areas["stations_reporting"].tolist() == [1, 0]

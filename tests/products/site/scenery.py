@@ -8,14 +8,17 @@ import pandas as pd
 import shapely
 
 from geohaz.inputs.boundaries import no_municipalities
-from geohaz.products.content import FAN_LEADS_DAYS, Publication, map_day, season_of
+from geohaz.layers.registry import DANGER, SNOW_LOAD, outlook_layers, with_values
+from geohaz.layers.variables import FAN_LEADS_DAYS
+from geohaz.products.content import Publication
 from geohaz.products.site.pages import Site, index_page
-from geohaz.scheme import DANGER, SNOW_LOAD, Words, outlook_layer
+from geohaz.scheme import Words
 from geohaz.spatial.region import RegionSettings, build_region
-from tests.products.gis.small import layer_arrays
+from geohaz.spatial.season import season_of
+from tests.products.gis.small import layer_arrays, mapped_day
 
 NAN = np.nan
-OUTLOOK = outlook_layer(7, 50)
+OUTLOOK = outlook_layers([7])[0]
 AREAS = {  # west, south, east, north
     "02201": ("青森市", (140.0, 40.0, 140.3, 40.3)),
     "02202": ("鰺ヶ沢町", (140.3, 40.0, 140.6, 40.3)),
@@ -63,7 +66,12 @@ def toy(**changes):
         "reason_words": (Words("Warm air", "暖気"), Words("Wet surface", "湿った表層")),
         "outlook_methods": ("ensemble", "climatology"),
     }
-    return Publication(**parts | changes)
+    parts |= changes
+    variables, modelled = (
+        {layer.variable for layer in parts["layers"]},
+        ["danger"] * bool(parts["reason_words"]),
+    )
+    return Publication(**parts | {"layers": with_values(parts["layers"], variables, modelled)})
 
 
 def station_arrays(publication, values, is_melting, made):
@@ -77,6 +85,7 @@ def station_arrays(publication, values, is_melting, made):
     )
     arrays["snow_state"] = np.where(np.isnan(load), 0, 1 + (score > 0.02)).astype("uint8")
     arrays["dry_snow_unassessed"] = (arrays.get("danger_level", 0) == 1) & (load >= 100)
+    arrays["heavy_dry_snow"] = (load >= 100) & (arrays["snow_state"] != 2)
     if publication.reason_words:
         arrays["reasons"] = np.tile(np.int16([1, 0, -1]), (count, 1))
         arrays["spring_melt"] = np.full(count, is_melting)
@@ -99,7 +108,7 @@ def days_of(publication, values=VALUES, year=2025, made=None):
         arrays = station_arrays(
             publication, dict(zip(tables, rows, strict=True)), number == 5, forecasts.get(number, {})
         )
-        days.append(map_day(publication, date(year, 1, 1) + timedelta(number), arrays, ahead=number == 5))
+        days.append(mapped_day(publication, date(year, 1, 1) + timedelta(number), arrays, ahead=number == 5))
     return days
 
 

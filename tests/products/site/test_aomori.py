@@ -3,7 +3,7 @@
 import geopandas as gpd
 import pytest
 
-from geohaz.scheme import DANGER, SNOW_LOAD
+from geohaz.layers.registry import DANGER, SNOW_LOAD
 
 DAY = "2025-01-07"
 

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 from geohaz.cube import COARSE_PROFILES, GAPS
-from geohaz.products.content import season_of
+from geohaz.layers.registry import DANGER
 from geohaz.products.site.pages import Site, index_page
-from geohaz.scheme import DANGER, FIVE_COLOURS
+from geohaz.scheme import FIVE_COLOURS
+from geohaz.spatial.season import season_of
 from tests.products.site.scenery import AREAS, NAN, STATIONS, VALUES, days_of, publish, region_of, toy, write
 from tests.products.site.test_files import EN
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from geohaz.layers.registry import DANGER
 from geohaz.products.content import Presentation
-from geohaz.scheme import DANGER, Words
+from geohaz.scheme import Words
 from tests.products.site.scenery import AREAS, STATIONS, days_of, publish, region_of, toy
 
 AWKWARD = "a{{7*7}}{%b{#<b>c</b></script><!--<script>`${1}`\\&amp;<!--data-->"

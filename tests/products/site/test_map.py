@@ -11,9 +11,11 @@ import pytest
 import shapely
 
 from geohaz.inputs.boundaries import read_boundaries, select
+from geohaz.layers.layer import Layer
+from geohaz.layers.registry import DANGER, SNOW_LOAD
 from geohaz.products.content import Presentation, Publication
 from geohaz.products.site.pages import Site
-from geohaz.scheme import DANGER, FIVE_COLOURS, LOAD_COLOURS, SNOW_LOAD, Layer, Scheme, Words
+from geohaz.scheme import FIVE_COLOURS, LOAD_COLOURS, Scheme, Words
 from geohaz.spatial.region import RegionSettings, build_region
 from tests.products.site.scenery import AREAS, STATIONS, days_of, publish, region_of, toy, write
 

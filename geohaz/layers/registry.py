@@ -1,0 +1,202 @@
+"""The built-in layers. A new one needs only an entry here, once a source gives its variable."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from geohaz.layers.flags import DRY_SNOW, FLAGS, SPRING_MELT
+from geohaz.layers.layer import Layer
+from geohaz.scheme import FIVE_COLOURS, LOAD_COLOURS, Words
+
+OUTLOOK_PERCENTILES = (50, 90)
+
+UNKNOWN_ADVICE = Words(
+    "There is no data, which does not mean that it is safe. Look at the snow on the roof, and "
+    "keep clear of the eaves.",
+    "データがありません。安全という意味ではありません。屋根の雪の様子を確かめ、軒下には近づかない"
+    "でください。",
+)
+INDEX_NOTE = Words(
+    "The score is a regional index, not a probability or a verdict on one roof.",
+    "指数は地域の状況を表す目安で、確率でも、個々の屋根についての判定でもありません。",
+)
+OUTLOOK_ADVICE = (
+    Words(
+        "On this outlook the load stays under the level at which roofs are cleared. Check again as "
+        "the day nears.",
+        "この見通しでは、雪下ろしの目安には達しません。日が近づいたら再度確認してください。",
+    ),
+    Words(
+        "On this outlook uncleared roofs will need clearing by then. Arrange people and equipment early.",
+        "この見通しでは、その日までに雪下ろしが必要になります。人手や道具を早めに手配してください。",
+    ),
+)
+OUTLOOK_NOTE = Words(
+    "The outlook is a statistical estimate. Its skill has not been tested in Japan.",
+    "見通しは統計的な推定です。日本での精度は検証されていません。",
+)
+
+DANGER = Layer(
+    name="danger",
+    title=Words("Roof-snow fall danger", "屋根雪の落雪危険度"),
+    scheme=FIVE_COLOURS,
+    variable="score",
+    advice=(
+        Words(
+            "Few signs of wet snow sliding off roofs. Snow can still fall, so look up before you pass "
+            "under eaves.",
+            "湿った雪が屋根から滑り落ちる兆候はほとんどありません。それでも落雪は起こり得ます。軒下を通る"
+            "前に屋根を確認してください。",
+        ),
+        Words(
+            "Roof snow may begin to loosen. Do not linger under eaves.",
+            "屋根の雪がゆるみ始める可能性があります。軒下に長くとどまらないでください。",
+        ),
+        Words(
+            "Roof snow may slide. Keep away from eaves, and do not let children play or cars stand "
+            "beneath them.",
+            "屋根の雪が滑り落ちるおそれがあります。軒下を避け、子どもを遊ばせたり車を止めたりしないでくだ"
+            "さい。",
+        ),
+        Words(
+            "Conditions favour falls of roof snow. Stay out from under eaves, and never clear snow alone.",
+            "屋根の雪が落ちやすい状況です。軒下には入らず、除雪は必ず2人以上で行ってください。",
+        ),
+        Words(
+            "Conditions strongly favour falls of roof snow. Keep everyone away from eaves, and put off "
+            "work on or under roofs if you can.",
+            "屋根の雪が非常に落ちやすい状況です。軒下に人を近づけず、屋根の上や軒下での作業はできるだけ延"
+            "期してください。",
+        ),
+    ),
+    notes=(
+        INDEX_NOTE,
+        Words(
+            "The wet-type score does not cover dry-snow falls (82 of the study's 131 accidents).",
+            "湿雪型の指数は、乾いた雪の落雪（もとになった研究の事故131件中82件）を対象としていません。",
+        ),
+    ),
+    advice_without_data=UNKNOWN_ADVICE,
+    flags=(DRY_SNOW.name, SPRING_MELT.name),
+    kind="score",
+    has_reasons=True,
+)
+SNOW_LOAD = Layer(
+    name="snow_load",
+    title=Words("Snow load", "積雪荷重"),
+    scheme=LOAD_COLOURS,
+    units="kg/m²",
+    variable="swe",
+    advice=(
+        Words(
+            "The load is small. Keep an eye on drifts and cornices.",
+            "荷重は小さい状態です。吹きだまりや雪庇には気をつけてください。",
+        ),
+        Words(
+            "Snow is building up. Check sheds, carports and greenhouses, and plan for clearing.",
+            "雪が積もってきています。物置・車庫・ハウスを点検し、雪下ろしの準備をしてください。",
+        ),
+        Words(
+            "A roof with this load is due for clearing. Work with a partner, a rope and a helmet.",
+            "この荷重は雪下ろしの目安を超えています。命綱とヘルメットを着け、2人以上で作業してください。",
+        ),
+        Words(
+            "A roof with this load is overdue for clearing. Do it soon, with a partner, a rope and a helmet.",
+            "この荷重は雪下ろしの目安を大きく超えています。命綱とヘルメットを着け、2人以上で早めに雪下ろ"
+            "しをしてください。",
+        ),
+        Words(
+            "Buildings may collapse under this load. Get help with clearing, and leave if the house "
+            "creaks or doors jam.",
+            "この荷重では建物が倒壊するおそれがあります。応援を頼んで雪を下ろし、きしみや戸の開閉の異常が"
+            "あれば建物から離れてください。",
+        ),
+        Words(
+            "The load is far past that at which buildings may collapse. Stay out of uncleared buildings, "
+            "and ask the municipality for help.",
+            "建物が倒壊するおそれのある荷重を大きく超えています。雪下ろしをしていない建物には入らず、自治"
+            "体に相談してください。",
+        ),
+    ),
+    notes=(
+        Words(
+            "Snow load is the weight of the snow on level ground. A roof may carry more or less.",
+            "積雪荷重は平らな地面に積もった雪の重さです。実際の屋根の荷重とは異なることがあります。",
+        ),
+    ),
+    advice_without_data=UNKNOWN_ADVICE,
+    kind="load",
+    height_dependent=True,
+)
+DANGER_DRY = Layer(
+    name="danger_dry",
+    title=Words("Dry-snow fall danger (experimental)", "乾雪の落雪危険度（試験的）"),
+    scheme=FIVE_COLOURS,
+    variable="score_dry",
+    advice=(
+        Words(
+            "This score for dry snow is experimental. Whatever it shows, keep clear of eaves that carry "
+            "deep snow or a cornice.",
+            "乾いた雪についての指数は試験的なものです。段階にかかわらず、雪が多い屋根や雪庇の下には近づか"
+            "ないでください。",
+        ),
+    )
+    * len(FIVE_COLOURS.labels),
+    notes=(
+        INDEX_NOTE,
+        Words(
+            "Do not base decisions on a layer that is marked experimental.",
+            "「試験的」とある情報は、判断の根拠にしないでください。",
+        ),
+    ),
+    advice_without_data=UNKNOWN_ADVICE,
+    kind="score",
+    experimental=True,
+)
+BUILT_IN = {layer.name: layer for layer in (DANGER, SNOW_LOAD, DANGER_DRY)}
+
+
+def outlook_layers(leads_days: Iterable[int], load: Layer = SNOW_LOAD) -> list[Layer]:
+    """The snow load each number of days ahead, as the median and the heavy case, in the load's colours."""
+    light, heavy = OUTLOOK_ADVICE
+    layers = []
+    for lead in sorted(set(leads_days)):
+        for percentile in OUTLOOK_PERCENTILES:
+            case = (
+                Words("median", "中央値")
+                if percentile == 50
+                else Words(f"{percentile} % case", f"{percentile}%値")
+            )
+            layers.append(
+                replace(
+                    load,
+                    name=f"outlook_{lead}d_q{percentile}",
+                    title=Words(
+                        f"Snow load in {lead} days ({case.en})", f"{lead}日後の積雪荷重の見通し（{case.ja}）"
+                    ),
+                    advice=(light, light, *[heavy] * 4) if load.scheme.edges == LOAD_COLOURS.edges else (),
+                    notes=(OUTLOOK_NOTE,),
+                    kind="outlook",
+                    outlook=(lead, percentile),
+                )
+            )
+    return layers
+
+
+def with_values(
+    layers: Iterable[Layer], variables: Collection[str], modelled: Collection[str] = ()
+) -> tuple[Layer, ...]:
+    """The layers that these variables or a model can give, each with only the flags that can arise."""
+
+    def can_arise(layer: Layer, name: str) -> bool:
+        flag = FLAGS[name]
+        return layer.name in modelled if flag.needs_variable is None else flag.needs_variable in variables
+
+    return tuple(
+        replace(
+            layer,
+            flags=tuple(name for name in layer.flags if can_arise(layer, name)),
+            has_reasons=layer.has_reasons and layer.name in modelled,
+        )
+        for layer in layers
+        if layer.name in modelled or layer.variable in variables
+    )
