@@ -12,14 +12,12 @@ from numpy.typing import NDArray
 from geohaz.cube import DIMS, STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.files import open_bytes
-from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, MAX_STATIONS, check_limit
+from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, check_limit
 from geohaz.snowpack.catalogue import attributes, in_catalogue_order
-from geohaz.snowpack.folder import Run, find_runs
-from geohaz.snowpack.header import Place, first_step_h, read_header
-from geohaz.snowpack.origin import is_made_up
-from geohaz.snowpack.run_warnings import WHOLE_DAY_RULE, grouped_warnings
+from geohaz.snowpack.header import first_step_h, read_header
+from geohaz.snowpack.output import SnowpackOutput
+from geohaz.snowpack.run_warnings import WHOLE_DAY_RULE, listed
 from geohaz.snowpack.settings import ReadSettings
-from geohaz.snowpack.slopes import without_virtual_slopes
 from geohaz.snowpack.state import StationFiles, StationReading
 from geohaz.work import Threads, with_progress
 
@@ -27,72 +25,50 @@ log = logging.getLogger(__name__)
 
 
 def read_features(
-    folder: Path,
+    folder: str | Path,
     *,
     settings: ReadSettings | None = None,
+    stations: pd.DataFrame | None = None,
     known_ids: Collection[str] | None = None,
     only: Collection[str] | None = None,
+    for_map: bool = False,
     workers: int | None = None,
 ) -> xr.Dataset:
     """Daily features of every station in the folder and its subfolders, or of those in `only`.
 
+    `stations`, a table from `read_stations`, gives the ids, names, positions and default time zone.
     A station that cannot be read is logged and has no values. `attrs["outputs"]` names the features
     that the files have columns for. Virtual slopes are left out.
-    """
-    from geohaz.snowpack.station import read_station  # loads Numba, which most commands never need
 
-    settings = settings or ReadSettings()
-    selection = without_virtual_slopes(require_runs(Path(folder), known_ids, settings.pattern))
-    stations = [
-        StationFiles(station, files)
-        for station, files in selection.runs.items()
-        if only is None or station in only
-    ]
-    results = Threads(workers).map(read_station, settings, stations)
-    readings = list(with_progress(results, len(stations), "Reading SNOWPACK"))
+    `for_map` gives the map's stations instead: all of the table's, none without a position, and no slope
+    on a flat field's spot.
+    """
+    output = SnowpackOutput(Path(folder), settings or ReadSettings(), stations, for_map, known_ids)
+    ids = _mapped_ids(output) if for_map else list(output.choice.runs)
+    ids = [station for station in ids if only is None or station in only]
+    readings = _read_stations(output, only, workers)
     problems = [problem for reading in readings for problem in reading.problems]
     states = {key: state for reading in readings for key, state in reading.states.items()}
     if problems and not states:
-        raise nothing_readable(folder, problems)
-    made_up = is_made_up(selection.places | {key: state.place for key, state in states.items()})
+        raise output.nothing_readable(problems)
+    made_up = output.is_made_up(states)
     for problem in problems:
         log.warning("Left out: %s", problem)
     if only is None and not any(file.span for state in states.values() for file in state.files.values()):
         raise InputError(f"No station in {folder} has a whole day. {WHOLE_DAY_RULE} Run SNOWPACK for longer.")
-    of_stations = ((reading.station, state) for reading in readings for state in reading.states.values())
-    for warning in (*selection.notes, *grouped_warnings(of_stations, settings)):
+    for warning in (*output.choice.notes, *output.warnings(states)):
         log.warning("%s", warning)
-    places = {
-        reading.station: next((state.place for state in reading.states.values()), None)
-        for reading in readings
-    }
-    return _cube(readings, place_table(places, folder), made_up=made_up)
-
-
-def require_runs(
-    folder: Path, known_ids: Collection[str] | None, pattern: tuple[str, ...] = ()
-) -> dict[str, list[Run]]:
-    runs = find_runs(folder, known_ids, pattern)
-    if not runs:
-        raise InputError(
-            f"{folder} holds no .met, .pro or .smet file. Name the folder that SNOWPACK writes to."
-        )
-    check_limit(len(runs), MAX_STATIONS, f"{folder}, stations", "Split the job by region.")
-    return runs
-
-
-def nothing_readable(folder: Path, problems: Sequence[str]) -> InputError:
-    more = f"\n... and {len(problems) - 10} more" if len(problems) > 10 else ""
-    return InputError(f"No station in {folder} can be read:\n" + "\n".join(problems[:10]) + more)
+    return _cube(readings, output.places(ids), made_up=made_up)
 
 
 def read_headers(
-    folder: Path, known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
+    folder: str | Path, known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
 ) -> pd.DataFrame:
     """`name`, `lon`, `lat`, `alt_m`, `made_up` and the output step `step_h` of each readable station."""
-    places: dict[str, Place | None] = {}
+    output = SnowpackOutput(Path(folder), ReadSettings(pattern=pattern), known_ids=known_ids)
+    made_up: dict[str, bool] = {}
     steps_h: dict[str, float] = {}
-    for station, runs in without_virtual_slopes(require_runs(Path(folder), known_ids, pattern)).runs.items():
+    for station, runs in output.choice.runs.items():
         for kind, path in ((kind, path) for run in runs for kind, path in run.files.items()):
             try:
                 with open_bytes(path) as stream:
@@ -100,32 +76,49 @@ def read_headers(
                     step_h = first_step_h(stream, header)
             except InputError:
                 continue  # reading its features reports why
-            places.setdefault(station, header.place)
+            made_up.setdefault(station, header.place.made_up)
             steps_h[station] = np.fmax(step_h, steps_h.get(station, np.nan))
-    return place_table(places, folder).assign(step_h=pd.Series(steps_h, dtype="float64"))
+    return output.places(steps_h).assign(
+        made_up=pd.Series(made_up, dtype="bool"), step_h=pd.Series(steps_h, dtype="float64")
+    )
 
 
-def place_table(places: Mapping[str, Place | None], folder: Path) -> pd.DataFrame:
-    rows = [
-        (place.name(folder / station) or station, place.lon, place.lat, place.alt_m, place.made_up)
-        if place
-        else (station, np.nan, np.nan, np.nan, False)
-        for station, place in places.items()
+def _mapped_ids(output: SnowpackOutput) -> list[str]:
+    output.refuse_unlisted("the stations table")
+    ids = output.mapped_stations({}).index
+    if unplaced := list(output.choice.runs.keys() - set(ids)):
+        log.warning("Left out, for lack of a position: %s.", listed(unplaced))
+    return list(ids)
+
+
+def _read_stations(
+    output: SnowpackOutput, only: Collection[str] | None, workers: int | None
+) -> list[StationReading]:
+    from geohaz.snowpack.station import read_station  # loads Numba, which most commands never need
+
+    tasks = [
+        StationFiles(station, runs)
+        for station, runs in output.runs_to_read.items()
+        if only is None or station in only
     ]
-    index = pd.Index(list(places), name="station", dtype="str")
-    return pd.DataFrame(rows, columns=[*STATION_COORDS, "made_up"], index=index)
+    results = Threads(workers).map(read_station, output.settings, tasks)
+    return list(with_progress(results, len(tasks), "Reading SNOWPACK"))
 
 
 def _cube(readings: Sequence[StationReading], places: pd.DataFrame, *, made_up: bool) -> xr.Dataset:
-    parts = [(row, daily) for row, reading in enumerate(readings) for daily in reading.daily.values()]
+    rows = places.index.get_indexer(pd.Index([reading.station for reading in readings], dtype="str"))
+    parts = [
+        (row, daily)
+        for row, reading in zip(rows.tolist(), readings, strict=True)
+        for daily in reading.daily.values()
+        if row >= 0
+    ]
     outputs = in_catalogue_order({name for _, daily in parts for name in daily.names})
     ends = [int(day) for _, daily in parts if len(daily.days) for day in daily.days[[0, -1]]]
     days = np.arange(min(ends), max(ends) + 1) if ends else np.empty(0, dtype="int64")
     check_limit(len(days), MAX_DAYS, "Days from the first to the last", "Look for a file with a wrong year.")
-    check_limit(
-        len(days) * len(readings), MAX_STATION_DAYS, "Stations times days", "Read a winter at a time."
-    )
-    values = np.full((len(outputs), len(readings), len(days)), np.nan, dtype="float32")
+    check_limit(len(days) * len(places), MAX_STATION_DAYS, "Stations times days", "Read a winter at a time.")
+    values = np.full((len(outputs), len(places), len(days)), np.nan, dtype="float32")
     column_of = {name: column for column, name in enumerate(outputs)}
     for row, daily in parts:
         if len(daily.days):

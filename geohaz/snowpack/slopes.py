@@ -20,7 +20,7 @@ Position = tuple[float, float]  # longitude and latitude
 
 
 @dataclass(frozen=True)
-class Selection:
+class RunChoice:
     runs: dict[str, list[Run]]  # by station
     left_out: list[str]  # ids that have no run left
     notes: list[str]
@@ -28,16 +28,15 @@ class Selection:
 
 
 def without_virtual_slopes(
-    runs: Mapping[str, Sequence[Run]], mapped_at: Mapping[str, Position] | None = None
-) -> Selection:
+    runs: Mapping[str, Sequence[Run]], positions: Mapping[str, Position], *, for_map: bool
+) -> RunChoice:
     """Leaves out the slopes that are named after a flat field at their position.
 
-    A map cannot have any slope on a flat field's spot, so it gives `mapped_at`: the positions that its
-    stations table sets, if any.
+    A map cannot have any slope on a flat field's spot. `positions` are those of a stations table, if any.
     """
     station_of = {run.key: station for station, files in runs.items() for run in files}
     places = {run.key: _place(run) for files in runs.values() for run in files}
-    virtual, rivals, lone = _slopes(places, station_of, mapped_at)
+    virtual, rivals, lone = _slopes(places, station_of, positions, for_map=for_map)
     dropped = {*virtual, *rivals}
     kept = {station: [run for run in files if run.key not in dropped] for station, files in runs.items()}
     if rivals and not any(kept.values()):
@@ -50,7 +49,7 @@ def without_virtual_slopes(
         (rivals, "Several slopes at one position with no flat field are left out: {}. " + CHOOSE),
         (lone, "Mapped as stations, but on a slope and not level ground: {}."),
     )
-    return Selection(
+    return RunChoice(
         runs={station: files for station, files in kept.items() if files},
         left_out=[station for station, files in kept.items() if not files],
         notes=[text.format(listed(keys)) for keys, text in notes if keys],
@@ -74,13 +73,17 @@ def _place(run: Run) -> Place | None:
 def _slopes(
     places: Mapping[str, Place | None],
     station_of: Mapping[str, str],
-    mapped_at: Mapping[str, Position] | None,
+    positions: Mapping[str, Position],
+    *,
+    for_map: bool,
 ) -> tuple[list[str], list[str], list[str]]:
     """Keys of the slopes beside a flat field, of those beside other slopes only, and of those alone."""
     sites: dict[object, dict[str, Place]] = defaultdict(dict)
+    mapped_at = {}
     for key, place in places.items():
         if place:
-            sites[_site(place, (mapped_at or {}).get(station_of[key])) or key][key] = place
+            mapped_at[key] = _site(place, positions.get(station_of[key]))
+            sites[(mapped_at[key] if for_map else _site(place, None)) or key][key] = place
     unreadable = {key for key, place in places.items() if place is None}
     virtual: list[str] = []
     rivals: list[str] = []
@@ -92,12 +95,15 @@ def _slopes(
             for key, place in site.items()
             if place.is_sloped or (place.slope_deg is None and _is_named_after(key, site))
         ]
-        if mapped_at is None:
+        if not for_map:
             flat = site.keys() - set(sloped)
             stems, names = {station_of[key] for key in flat}, flat | unreadable
             for key in sloped:
                 is_its_own = _is_named_after(key, names) or _starts_with_one(station_of[key], stems)
-                (virtual if is_its_own else lone).append(key)
+                is_moved = station_of[key] in positions and all(
+                    mapped_at[key] != mapped_at[one] for one in flat
+                )
+                (virtual if is_its_own and not (flat and is_moved) else lone).append(key)
         elif len(sloped) < len(site) or any(_is_named_after(key, unreadable) for key in sloped):
             virtual += sloped
         else:

@@ -1,5 +1,6 @@
 """Which files are stations, and what they are called."""
 
+import pandas as pd
 import pytest
 
 from geohaz.errors import InputError
@@ -58,8 +59,8 @@ def test_a_lone_sloped_station_stays_with_a_note(tmp_path, caplog):
 def test_several_slopes_without_a_flat_field_are_not_averaged(tmp_path):
     write(tmp_path, {"A1.smet": SLOPE, "A3.smet": SLOPE})
     with pytest.raises(InputError, match="A1, A3 are several slopes"):
-        without_virtual_slopes(find_runs(tmp_path), {})
-    selection = without_virtual_slopes(find_runs(write(tmp_path, {"B.smet": ELSEWHERE})), {})
+        without_virtual_slopes(find_runs(tmp_path), {}, for_map=True)
+    selection = without_virtual_slopes(find_runs(write(tmp_path, {"B.smet": ELSEWHERE})), {}, for_map=True)
     assert (list(selection.runs), selection.left_out) == (["B"], ["A1", "A3"])
     assert "no flat field" in selection.notes[0]
 
@@ -71,8 +72,32 @@ def test_a_slope_does_not_stand_in_for_an_unreadable_flat_field(tmp_path):
 def test_a_slope_of_another_name_is_left_off_a_map_unless_the_table_puts_it_elsewhere(tmp_path):
     runs = find_runs(write(tmp_path, {"town.smet": FLAT, "roof.smet": SLOPE}))
     assert loads(tmp_path) == {"town": 250, "roof": 520}
-    assert without_virtual_slopes(runs, {}).left_out == ["roof"]
-    assert without_virtual_slopes(runs, {"town": (140, 40), "roof": (141, 40)}).left_out == []
+    assert without_virtual_slopes(runs, {}, for_map=True).left_out == ["roof"]
+    assert without_virtual_slopes(runs, {"town": (140, 40), "roof": (141, 40)}, for_map=True).left_out == []
+
+
+def table(**positions):
+    rows = {station: (station.upper(), lon, lat, 5.0) for station, (lon, lat) in positions.items()}
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["name", "lon", "lat", "alt_m"])
+
+
+def test_a_table_gives_ids_names_and_positions_and_other_runs_keep_their_own(tmp_path):
+    write(tmp_path, {"a_res.smet": FLAT, "b.smet": ELSEWHERE})
+    cube = read_features(str(tmp_path), stations=table(a=(139, 38), c=(139, 39)))
+    assert cube["name"].to_series().to_dict() == {"a": "A", "b": "b"}
+    assert cube["lon"].values.tolist() == [139, 141]
+
+
+def test_a_table_gives_the_default_time_zone(tmp_path):
+    write(tmp_path, {"a.smet": smet({"SWE": 1}, tz=0)})  # a whole day in London, and none in Aomori
+    cube = read_features(tmp_path, stations=table(a=(0, 51.5)))
+    assert cube["date"].dt.day.values.tolist() == [7]
+
+
+def test_a_slope_that_the_table_puts_elsewhere_is_a_station(tmp_path):
+    write(tmp_path, {"A.smet": FLAT, "A1.smet": SLOPE})
+    assert loads(tmp_path, stations=table(A=(140, 40), A1=(141, 40))) == {"A": 250, "A1": 520}
+    assert loads(tmp_path, stations=table(A=(140, 40))) == {"A": 250}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """A job's inputs, each read at most once and only when something needs it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,11 +16,9 @@ from geohaz.pipeline.job.layers import feed_layer
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.store.digests import file_digest
 from geohaz.products.marks import GENERATOR
-from geohaz.snowpack.features import require_runs
 from geohaz.snowpack.folder import Run
+from geohaz.snowpack.output import SnowpackOutput
 from geohaz.snowpack.settings import ReadSettings
-from geohaz.snowpack.slopes import Selection, without_virtual_slopes
-from geohaz.time_zones import time_zone_at
 
 if TYPE_CHECKING:
     import geopandas as gpd
@@ -61,31 +59,21 @@ class Inputs:
     @cached_property
     def time_zone(self) -> str:
         """The job's, or that of its stations."""
-        if self.job.time_zone:
-            return self.job.time_zone
-        if self.stations is not None:
-            return time_zone_at(self.stations["lon"], self.stations["lat"]) or "UTC"
-        places = list(filter(None, self.snowpack_files.places.values()))
-        return time_zone_at([place.lon for place in places], [place.lat for place in places]) or "UTC"
+        return self.job.time_zone or self.snowpack_files.time_zone
 
     @property
     def reading(self) -> ReadSettings:
-        return replace(self.job.reading, time_zone=self.time_zone)
+        return self.snowpack_files.settings
 
     @cached_property
-    def snowpack_files(self) -> Selection:
-        section = self.job.snowpack
-        if not section.path:
-            return Selection({}, [], [], {})
-        table = self.stations
-        runs = require_runs(section.path.absolute(), None if table is None else table.index, section.pattern)
-        rows = () if table is None else table[["lon", "lat"]].itertuples()
-        return without_virtual_slopes(runs, {station: (lon, lat) for station, lon, lat in rows})
+    def snowpack_files(self) -> SnowpackOutput:
+        folder = self.job.snowpack.path
+        return SnowpackOutput(folder and folder.absolute(), self.job.reading, self.stations, for_map=True)
 
     @property
     def runs(self) -> dict[str, list[Run]]:
         """SNOWPACK's runs, by station."""
-        return self.snowpack_files.runs
+        return self.snowpack_files.choice.runs
 
     @cached_property
     def stations(self) -> pd.DataFrame | None:

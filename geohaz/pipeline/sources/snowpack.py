@@ -1,15 +1,10 @@
 """SNOWPACK's output as a source. Days that have left the files stay, unless they were forecasts."""
 
-from collections.abc import Collection
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from geohaz.cube import STATION_COORDS
-from geohaz.errors import InputError
-from geohaz.inputs.scores import MAX_UNPLACED_SHARE
 from geohaz.pipeline.sources import runs as progress
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.sources.mistakes import refuse_far_ahead
@@ -18,58 +13,30 @@ from geohaz.pipeline.sources.spans import Merger
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.ledger import PROFILES, SERIES
 from geohaz.pipeline.store.manifest import KnownRun
-from geohaz.snowpack.features import nothing_readable, place_table
 from geohaz.snowpack.folder import Run
-from geohaz.snowpack.origin import is_made_up
-from geohaz.snowpack.run_warnings import grouped_warnings
 from geohaz.snowpack.state import FROM_THE_START, RunState, StationReading
 
 
 def header_stations(intake: Intake) -> pd.DataFrame:
     """A station whose files are unreadable tonight is where they last put it."""
-    runs, headers, known = intake.inputs.runs, intake.inputs.snowpack_files.places, intake.store.manifest.runs
-    places = {
-        station: place
-        for station, files in runs.items()
-        for run in files
-        if (place := headers[run.key] or (known[run.key].state.place if run.key in known else None))
-    }
-    stations = place_table(places, Path())[list(STATION_COORDS)].round({"lon": 6, "lat": 6})
-    unplaced = stations.index[stations[["lon", "lat"]].isna().any(axis=1)]
-    if len(unplaced) > MAX_UNPLACED_SHARE * len(runs):
-        raise InputError(
-            f"{len(unplaced)} of {len(runs)} stations have no latitude and longitude in their headers, such "
-            f"as {next(iter(runs[unplaced[0]][0].files.values()))}. Name a stations table with --stations."
-        )
-    return stations.drop(unplaced)
+    remembered = {key: run.state.place for key, run in intake.store.manifest.runs.items()}
+    return intake.inputs.snowpack_files.mapped_stations(remembered)
 
 
 def check_placed(intake: Intake) -> None:
     """The files of stations that only closed winters had may stay in the folder."""
-    job, runs, table = intake.inputs.job, intake.inputs.runs, intake.inputs.stations
-    if table is None:
-        return
-
-    def refuse_beyond(retired: Collection[str]) -> None:
-        unplaced = sorted(runs.keys() - set(table.index) - set(retired))
-        if len(unplaced) > MAX_UNPLACED_SHARE * len(runs):
-            raise InputError(
-                f"{len(unplaced)} of the {len(runs)} stations in {job.snowpack.path} are not in "
-                f"{job.stations.path}, such as '{unplaced[0]}'. That table has ids such as "
-                f"{', '.join(table.index[:3])}. Name the files after those ids, or add the stations to it."
-            )
-
+    output, table = intake.inputs.snowpack_files, intake.inputs.job.stations.path
     known = set(intake.store.manifest.places)
-    refuse_beyond(known)
-    intake.last_checks.append(lambda still_open: refuse_beyond(known - intake.ids_in(still_open)))
+    output.refuse_unlisted(table, known)
+    intake.last_checks.append(
+        lambda still_open: output.refuse_unlisted(table, known - intake.ids_in(still_open))
+    )
 
 
 def take_snowpack(intake: Intake, *, reread: bool) -> None:
     inputs, known = intake.inputs, intake.store.manifest.runs
-    table = inputs.stations
-    runs = {
-        station: files for station, files in inputs.runs.items() if table is None or station in table.index
-    }
+    output = inputs.snowpack_files
+    runs = output.runs_to_read
     station_of = {run.key: station for station, files in runs.items() for run in files}
     former_ids = intake.former_ids(runs.keys())
     merger = Merger(intake.store, inputs.job.winters, intake.today, former_ids, reread)
@@ -95,7 +62,7 @@ def take_snowpack(intake: Intake, *, reread: bool) -> None:
         readable += bool(reading.states)
         intake.bytes_read.update(reading.bytes_read)
     if not readable:
-        raise nothing_readable(inputs.job.snowpack.path or Path(), list(chain(*intake.unreadable.values())))
+        raise output.nothing_readable(list(chain(*intake.unreadable.values())))
     present = {key: known[key] for key, station in station_of.items() if key in known}
     _verify(
         {key: run for key, run in present.items() if run.station not in intake.unreadable},
@@ -104,17 +71,16 @@ def take_snowpack(intake: Intake, *, reread: bool) -> None:
         merger,
     )
     progress.drop_old_marks(known)
-    intake.notes += inputs.snowpack_files.notes
-    intake.problems += grouped_warnings(
-        ((run.station, run.state) for run in present.values() if run.state.files), inputs.reading
-    )
-    if is_made_up({key: run.state.place for key, run in present.items()}):
+    states = {key: run.state for key, run in present.items()}
+    intake.notes += output.choice.notes
+    intake.problems += output.warnings(states)
+    if output.is_made_up(states):
         intake.admit_made_up(inputs.job.snowpack.path)
 
 
 def _drop_virtual_slopes(intake: Intake) -> None:
     """A slope can have entered the store before its flat field's files did."""
-    store, slopes = intake.store, intake.inputs.snowpack_files.left_out
+    store, slopes = intake.store, intake.inputs.snowpack_files.choice.left_out
     for winter, summaries in store.summaries.items() if slopes else ():
         for source in (name for name in (SERIES, PROFILES) if name in summaries):
             if summaries[source].stations.keys() & slopes:
