@@ -34,7 +34,7 @@ FIX = "Rename the column that holds it, or name it, for example with --column da
 
 
 def read_accidents(
-    path: Path, *, categories: Sequence[str] = (), columns: Mapping[str, str] | None = None
+    path: str | Path, *, categories: Sequence[str] = (), columns: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
     """One column for each role in USUAL_NAMES, indexed by the row number in the file.
 
@@ -58,7 +58,7 @@ def read_accidents(
         | {"lon": lon, "lat": lat},
         index=table.cells.index.rename("row"),
     )
-    accidents["wanted"] = _in_categories(path, accidents["category"], categories)
+    accidents["wanted"] = _in_categories(table.path, accidents["category"], categories)
     accidents.attrs["path"] = str(path)
     accidents.attrs["made_up"] = int(says_made_up(table))
     return accidents

@@ -1,6 +1,6 @@
 """Municipal boundaries: N03 of any edition, or any polygons with a code and a name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import geopandas as gpd
@@ -11,8 +11,9 @@ import shapely
 from geohaz.errors import InputError
 from geohaz.inputs.area_codes import PREFIX_NAMES, identifying_codes, without_placeholders
 from geohaz.inputs.codes import city_code, five_digit_codes, municipal_code
-from geohaz.inputs.geodata import JAPAN, WGS84, attribute_table, read_geodata
+from geohaz.inputs.geodata import JAPAN, WGS84, attribute_table, checked_geodata, read_geodata
 from geohaz.inputs.tables.cells import plain
+from geohaz.inputs.tables.frames import frame_label, with_index_as
 from geohaz.inputs.tables.reader import Table, column_names
 
 COLUMNS = ["code", "name", "prefecture", "county", "city"]
@@ -31,7 +32,7 @@ def no_municipalities() -> gpd.GeoDataFrame:
 
 
 def read_boundaries(
-    paths: Path | Sequence[Path],
+    paths: str | Path | Sequence[str | Path] | gpd.GeoDataFrame,
     *,
     columns: Mapping[str, str] | None = None,
     crs: str | None = None,
@@ -44,9 +45,11 @@ def read_boundaries(
     `attrs["problems"]` repeats the notes that the user must act on.
     """
     parts, notes = [], []
-    for path in [paths] if isinstance(paths, Path) else paths:
-        shapes = read_geodata(path, "municipalities", crs=crs, encoding=encoding, layer=layer)
-        areas = _labelled(path, shapes, columns)
+    for shapes, table in _sources(paths, columns, crs, encoding, layer):
+        path = table.path
+        areas = _labelled(table, shapes, columns)
+        if isinstance(paths, gpd.GeoDataFrame) and set(COLUMNS) <= set(table.columns):  # read here before
+            areas = areas.assign(**{name: table.text(name) for name in ("county", "city")})
         if not areas["usable"].any():
             raise InputError(
                 f"{path} has no polygon with a code. Name a file of municipal boundaries, or its column of "
@@ -67,6 +70,16 @@ def read_boundaries(
     municipalities = _one_row_per_code(areas[areas["usable"]])
     municipalities.attrs = {"notes": notes + problems, "problems": problems}
     return municipalities
+
+
+def as_mapped(
+    municipalities: gpd.GeoDataFrame, *, only: Sequence[str], wards_merged: bool
+) -> gpd.GeoDataFrame:
+    """After a job's `merge_wards` and `only`, with the notes kept."""
+    areas = merge_wards(municipalities) if wards_merged else municipalities
+    areas = select(areas, only) if only else areas
+    areas.attrs = municipalities.attrs
+    return areas
 
 
 def merge_wards(municipalities: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
@@ -96,9 +109,25 @@ def select(municipalities: gpd.GeoDataFrame, wanted: Sequence[str]) -> gpd.GeoDa
     return municipalities[keep].reset_index(drop=True)
 
 
-def _labelled(path: Path, shapes: gpd.GeoDataFrame, columns: Mapping[str, str] | None) -> gpd.GeoDataFrame:
+def _sources(
+    given: str | Path | Sequence[str | Path] | gpd.GeoDataFrame,
+    columns: Mapping[str, str] | None,
+    crs: str | None,
+    encoding: str | None,
+    layer: str | None,
+) -> Iterator[tuple[gpd.GeoDataFrame, Table]]:
+    if isinstance(given, gpd.GeoDataFrame):
+        shapes = checked_geodata(given, "municipalities", crs=crs)
+        table = attribute_table(frame_label(given), shapes)
+        yield shapes, table if "code" in (columns or {}) else with_index_as(table, USUAL_NAMES["code"])
+        return
+    for path in map(Path, [given] if isinstance(given, str | Path) else given):
+        shapes = read_geodata(path, "municipalities", crs=crs, encoding=encoding, layer=layer)
+        yield shapes, attribute_table(path, shapes)
+
+
+def _labelled(table: Table, shapes: gpd.GeoDataFrame, columns: Mapping[str, str] | None) -> gpd.GeoDataFrame:
     """Every shape with COLUMNS, what `identifying_codes` needs, and whether it is `usable`."""
-    table = attribute_table(path, shapes)
     labels = _n03_labels(table) if table.find(["N03_007"]) and not columns else _labels(table, columns)
     labels["code"] = without_placeholders(labels["code"], labels["name"]).mask(
         labels["name"] == UNASSIGNED_LAND, ""
@@ -109,7 +138,7 @@ def _labelled(path: Path, shapes: gpd.GeoDataFrame, columns: Mapping[str, str] |
     polygons = _valid_polygons(shapes.geometry.to_numpy())
     labels = labels.assign(
         prefix=table.ids(prefix) if prefix else "",
-        source=[f"{path.name}, feature {row}" for row in table.cells.index],
+        source=[f"{table.path.name}, feature {row}" for row in table.cells.index],
         usable=(labels["code"] != "") & (shapely.area(polygons) > 0),
     )
     return gpd.GeoDataFrame(labels, geometry=polygons, crs=WGS84)

@@ -1,6 +1,6 @@
 """Japan's municipal codes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from geohaz.inputs.tables.cells import parse_id
 
@@ -32,14 +32,23 @@ def code_readings(text: str) -> list[str]:
     return [code for code in readings if 1 <= int(code[:2]) <= PREFECTURE_COUNT]
 
 
-def five_digit_codes(texts: Sequence[str]) -> list[str]:
-    """A whole column, whose check digits show whether it has six. Other kinds of code are left alone."""
-    given = [text for text in texts if text]
-    if not all(map(code_readings, given)):
+def five_digit_codes(texts: Sequence[str], known: Collection[str] = ()) -> list[str]:
+    """A whole column. Without `known` codes to go by, one that holds any other kind of code is left alone."""
+    readings = {text: found for text in texts if (found := code_readings(text))}
+    if not known and any(text and text not in readings for text in texts):
         return list(texts)
-    has_check_digits = all(text.zfill(6)[:5] in code_readings(text) for text in given)
-    is_long = has_check_digits and (len(set(given)) > 3 or any(len(text) == 6 for text in given))
-    return [text and code_readings(text)[-1 if is_long else 0] for text in texts]
+    chosen = -1 if _has_check_digits(readings, known) else 0
+    return [readings[text][chosen] if text in readings else text for text in texts]
+
+
+def _has_check_digits(readings: Mapping[str, Sequence[str]], known: Collection[str]) -> bool:
+    """12203 is Ichikawa, or Shibetsu's 012203 without its zero; the column as a whole shows which."""
+    as_five = {found[0] for text, found in readings.items() if len(text) < 6}.intersection(known)
+    as_six = {found[-1] for text, found in readings.items() if found[-1] != text.zfill(5)}.intersection(known)
+    if as_five or as_six:
+        return len(as_six) > len(as_five)
+    all_fit = all(text.zfill(6)[:5] in found for text, found in readings.items())
+    return all_fit and (len(readings) > 3 or any(len(text) == 6 for text in readings))
 
 
 def municipal_code(text: str) -> str | None:

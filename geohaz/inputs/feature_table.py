@@ -16,7 +16,7 @@ from geohaz.inputs.tables.reader import (
     STATION_NAMES,
     UNNAMED_FIRST,
     Table,
-    made_up_marks,
+    made_up_rows,
     read_table,
 )
 from geohaz.limits import MAX_COLUMNS, check_limit
@@ -27,7 +27,9 @@ LARGEST_VALUE = 1e30
 log = logging.getLogger(__name__)
 
 
-def read_feature_table(path: Path, *, label: str | None = None, spelt: Collection[str] = ()) -> pd.DataFrame:
+def read_feature_table(
+    path: str | Path, *, label: str | None = None, spelt: Collection[str] = ()
+) -> pd.DataFrame:
     """`station`, `date` and every numeric column, indexed by the row number in the file.
 
     The label, and any column that matches a name in `spelt`, come back under exactly that name and must be
@@ -38,8 +40,7 @@ def read_feature_table(path: Path, *, label: str | None = None, spelt: Collectio
     station, date = table.require(STATION_NAMES), table.require(DATE_NAMES)
     if not len(table):
         raise InputError(f"{path} has a header and no rows. Add a row for each station-day.")
-    columns = {"station": table.ids(station), "date": table.dates(date)}
-    table.refuse(columns["station"] == "", station, "is empty. Give the station, or remove the row.")
+    columns = {"station": table.required_ids(station), "date": table.dates(date)}
     taken = {station, date, UNNAMED_FIRST}  # a row number is no feature
     if label:
         column = table.require([label], "Name the column of zeros and ones with --label.")
@@ -50,23 +51,27 @@ def read_feature_table(path: Path, *, label: str | None = None, spelt: Collectio
     if region := table.find(["region"]):
         columns["region"] = table.text(region)
         taken.add(region)
-    marks = made_up_marks(table)
-    if mark := table.find(["made_up"]):
-        columns["made_up"] = marks
-        taken.add(mark)
+    if made_up := table.find(["made_up"]):
+        columns["made_up"] = made_up_rows(table)
+        taken.add(made_up)
     names = _spellings(table, [*spelt, "rerun"])
     rest = [column for column in table.columns if column not in taken]
-    if repeated := next((column for column in rest if column != column.strip()), None):
-        raise InputError(f"{path} has two columns named '{repeated.strip()}'. Remove or rename one.")
-    numeric = {column: _numbers(table, column, required=column in names) for column in rest}
+    refuse_repeated_names(table, rest)
+    numeric = {column: numeric_cells(table, column, required=column in names) for column in rest}
     columns |= {names.get(column, column): cells for column, cells in numeric.items() if cells is not None}
     if label and (texts := [column for column, cells in numeric.items() if cells is None]):
-        log.info("%s: these columns hold text and are no features: %s", path.name, ", ".join(texts))
+        log.info("%s: these columns hold text and are no features: %s", table.path.name, ", ".join(texts))
     frame = pd.DataFrame(columns, index=table.cells.index)
     if "rerun" in frame:
         frame["rerun"] = frame["rerun"].fillna(0)
-    frame.attrs["made_up"] = int(marks.any())
+    frame.attrs["made_up"] = int(made_up_rows(table).any())
     return frame
+
+
+def refuse_repeated_names(table: Table, columns: Collection[str]) -> None:
+    """The reader keeps repeated names apart with trailing spaces."""
+    if repeated := next((column for column in columns if column != column.strip()), None):
+        raise InputError(f"{table.path} has two columns named '{repeated.strip()}'. Remove or rename one.")
 
 
 def _spellings(table: Table, names: Collection[str]) -> dict[str, str]:
@@ -88,7 +93,7 @@ def _labels(table: Table, column: str) -> NDArray[np.float64]:
     return labels
 
 
-def _numbers(table: Table, column: str, *, required: bool) -> NDArray[np.float64] | None:
+def numeric_cells(table: Table, column: str, *, required: bool) -> NDArray[np.float64] | None:
     """None for a column of text. In a column that is mostly numbers, any other cell is an error."""
     try:
         numbers = table.numbers(column)

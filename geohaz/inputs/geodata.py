@@ -16,6 +16,8 @@ from pyproj.exceptions import CRSError
 
 from geohaz.errors import InputError
 from geohaz.files import decode, open_bytes, read_text, unpacked_name
+from geohaz.inputs.tables.formats import flat_cells
+from geohaz.inputs.tables.frames import frame_label, index_as_columns
 from geohaz.inputs.tables.reader import Table
 from geohaz.limits import MAX_WHOLE_FILE_BYTES, check_limit
 
@@ -49,7 +51,7 @@ def read_geodata(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # GDAL's remarks on rings that are mended later
             parts = [_read(source, path, section, encoding, layer) for source in _sources(path)]
-    except (DataSourceError, DataLayerError, zipfile.BadZipFile, ValueError) as error:
+    except (DataSourceError, DataLayerError, zipfile.BadZipFile, ValueError, LookupError) as error:
         cause = re.sub(r"'?/vsi\w+/\S+|; It might help.*", "", str(error)).strip()
         raise InputError(
             f"{path} cannot be read as GeoJSON, TopoJSON, GeoPackage or a shapefile ({cause}). "
@@ -60,9 +62,18 @@ def read_geodata(
     return pd.concat([_in_wgs84(part, path, section, crs) for part in parts], ignore_index=True)
 
 
+def checked_geodata(shapes: gpd.GeoDataFrame, section: str, *, crs: str | None = None) -> gpd.GeoDataFrame:
+    """Loaded shapes, as `read_geodata` would give them from a file. Their index becomes a column."""
+    label, name = frame_label(shapes), shapes.active_geometry_name
+    if name not in shapes or shapes.empty:
+        raise InputError(f"{label} holds no shapes. Give one with geometry.")
+    attributes = index_as_columns(pd.DataFrame(shapes).drop(columns=[name, "geometry"], errors="ignore"))
+    return _in_wgs84(gpd.GeoDataFrame(attributes, geometry=shapes.geometry.array), label, section, crs)
+
+
 def attribute_table(path: Path, shapes: gpd.GeoDataFrame) -> Table:
     """Its rows count from 1, so that an error names the feature."""
-    return Table(path, pd.DataFrame(shapes.drop(columns="geometry")).set_axis(shapes.index + 1))
+    return Table(path, flat_cells(pd.DataFrame(shapes.drop(columns="geometry"))))
 
 
 def _sources(path: Path) -> list[str | bytes]:

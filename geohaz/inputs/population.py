@@ -12,7 +12,7 @@ from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.boundaries import TOKYO_WARDS
 from geohaz.inputs.boundaries import USUAL_NAMES as BOUNDARY_NAMES
-from geohaz.inputs.codes import code_readings
+from geohaz.inputs.codes import five_digit_codes
 from geohaz.inputs.tables.cells import name_key
 from geohaz.inputs.tables.reader import Table, column_names, read_table
 
@@ -27,12 +27,12 @@ USUAL_NAMES = {
     ),
 }  # fmt: skip
 CENSUS_CODE_HEADING = re.compile(r".*市区町村.*コード")  # its wording changes from table to table
-CENSUS_HEADER_MARKS = ("時間軸（年次）", "時間軸（年次） コード")  # rows above its header also say 人口
+CENSUS_HEADER_NAMES = ("時間軸（年次）", "時間軸（年次） コード")  # rows above its header also say 人口
 FIX = 'Name it in the job file, for example columns = { code = "団体コード", population = "総数" }.'
 
 
 def read_population(
-    path: Path, municipalities: gpd.GeoDataFrame, *, columns: Mapping[str, str] | None = None
+    path: str | Path, municipalities: gpd.GeoDataFrame, *, columns: Mapping[str, str] | None = None
 ) -> pd.Series:
     """People for each of the municipalities' codes, NaN where the table does not say.
 
@@ -40,7 +40,7 @@ def read_population(
     so nobody is counted twice.
     """
     names = column_names(USUAL_NAMES, columns or {})
-    table = read_table(path, [*names["code"], *names["population"], *CENSUS_HEADER_MARKS])
+    table = read_table(path, [*names["code"], *names["population"], *CENSUS_HEADER_NAMES])
     headings = [column for column in table.columns if CENSUS_CODE_HEADING.fullmatch(name_key(column))]
     code_column = table.require([*names["code"], *([] if "code" in (columns or {}) else headings)], FIX)
     count_column = table.require(names["population"], FIX)
@@ -62,18 +62,11 @@ def read_population(
 
 
 def _resolved(cells: Sequence[str], known: Collection[str]) -> list[str]:
-    """The code that each cell means.
-
-    12203 is Ichikawa, or Shibetsu's 012203 without its zero; the column as a whole shows which.
-    """
+    """The code that each cell means."""
     if not all(len(code) == 5 and code.isdigit() for code in known):
         matches = match_ids(cells, known)
         return [matches.get(cell, cell) for cell in cells]
-    readings = [code_readings(cell) or [cell] for cell in cells]
-    short = {found[0] for cell, found in zip(cells, readings, strict=True) if len(cell) < 6}
-    checked = {found[-1] for cell, found in zip(cells, readings, strict=True) if found[-1] != cell.zfill(5)}
-    has_check_digits = len(checked.intersection(known)) > len(short.intersection(known))
-    return [found[-1 if has_check_digits else 0] for found in readings]
+    return five_digit_codes(cells, known)
 
 
 def _refuse_contradictions(table: Table, code_column: str, rows: pd.Series, known: pd.Index) -> None:

@@ -1,15 +1,19 @@
 """Station lists: a table, JMA's own tables, or points in a vector file."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
 import orjson
 import pandas as pd
+from numpy.typing import NDArray
 
 from geohaz.errors import InputError
 from geohaz.files import read_text, unpacked_name
-from geohaz.inputs.geodata import VECTOR_SUFFIXES, attribute_table, parse_crs, read_geodata
+from geohaz.inputs.geodata import VECTOR_SUFFIXES, attribute_table, checked_geodata, parse_crs, read_geodata
 from geohaz.inputs.positions import (
     ALTITUDE_NAMES,
     LAT_NAMES,
@@ -19,6 +23,7 @@ from geohaz.inputs.positions import (
     read_heights_m,
     read_positions,
 )
+from geohaz.inputs.tables.frames import frame_label, frame_table, with_index_as
 from geohaz.inputs.tables.reader import STATION_NAMES, Table, column_names, read_table
 from geohaz.limits import MAX_STATIONS, check_limit
 
@@ -32,9 +37,11 @@ USUAL_NAMES = {
 SAME_PLACE_DEG = 0.001
 FIX = 'Rename it, or name it under [stations], for example columns = { lat = "north" }.'
 
+log = logging.getLogger(__name__)
+
 
 def read_stations(
-    path: Path,
+    path: str | Path | pd.DataFrame,
     *,
     columns: Mapping[str, str] | None = None,
     crs: str | None = None,
@@ -43,27 +50,89 @@ def read_stations(
 ) -> pd.DataFrame:
     """`name`, `lon`, `lat` (WGS 84) and `alt_m`, indexed by station id in sorted order."""
     names = column_names(USUAL_NAMES, columns or {})
-    suffix = unpacked_name(path).suffix.lower()
-    table = _read_jma_json(path) if suffix == ".json" else None
-    if table is None and suffix in VECTOR_SUFFIXES:
-        shapes = read_geodata(path, "stations", crs=crs, encoding=encoding, layer=layer).explode(
-            ignore_index=True
-        )
-        table = attribute_table(path, shapes)
-        if not (is_point := (shapes.geom_type == "Point").to_numpy()).all():
-            raise table.error(int(is_point.argmin()), "the shape is not a point. Name a file of points.")
-        lon, lat = shapes.geometry.x.to_numpy(), shapes.geometry.y.to_numpy()
-    else:
-        table = table or read_table(path, [name for usual in names.values() for name in usual])
-        lon, lat = _positions(table, names, crs, columns or {})
+    table, positions = _source_table(path, names, crs, encoding, layer)
+    if isinstance(path, pd.DataFrame) and "station" not in (columns or {}):
+        table = with_index_as(table, names["station"])
+    positions = positions or _positions(table, names, crs, columns or {})
     if not len(table):
-        raise InputError(f"{path} lists no stations. Add a row for each.")
-    check_limit(len(table), MAX_STATIONS, f"{path}, stations", "Split the job by region.")
-
+        raise InputError(f"{table.path} lists no stations. Add a row for each.")
+    check_limit(len(table), MAX_STATIONS, f"{table.path}, stations", "Split the job by region.")
     table.require_chosen(columns)
+    return _stations(table, names, positions)
+
+
+def place_columns(table: Table) -> list[str]:
+    """The columns in which a table of values describes its stations. It does so only if it has positions."""
+    if not (table.find(LON_NAMES) and table.find(LAT_NAMES)):
+        return []
+    parts = [names for axis in PART_NAMES.values() for names in axis.values()]
+    usual = [*(USUAL_NAMES[role] for role in ("name", "lon", "lat", "alt_m")), *parts]
+    return [column for names in usual if (column := table.find(names))]
+
+
+def own_stations(tables: Sequence[Table], id_names: Sequence[str]) -> pd.DataFrame | None:
+    """The stations that tables of values give a position, on any of their rows. None if there are none."""
+    found = []
+    for table in tables:
+        if (id_column := table.find(id_names)) and (columns := place_columns(table)):
+            rows = replace(table, cells=table.cells[[id_column, *columns]].drop_duplicates())
+            axes = {axis: rows.require(USUAL_NAMES[axis]) for axis in ("lon", "lat")}
+            lon, lat = read_positions(rows, axes)
+            if (placed := ~np.isnan(lon + lat)).any():
+                names = USUAL_NAMES | {"station": id_names}
+                found.append(_stations(rows.where(placed), names, (lon[placed], lat[placed])))
+    if not found:
+        return None
+    stations = pd.concat(found)
+    if (moved := _has_moved(stations)).any():
+        raise InputError(
+            f"{tables[0].path} and the other tables give station '{stations.index[moved][0]}' more than one "
+            "position. Correct it, or give a stations table."
+        )
+    return stations[~stations.index.duplicated()].sort_index()
+
+
+def points_table(points: gpd.GeoDataFrame) -> Table:
+    """Loaded points, with their positions in the columns `lon` and `lat`."""
+    table, (lon, lat) = _points(frame_label(points), checked_geodata(points, "stations"))
+    return replace(table, cells=table.cells.assign(lon=lon, lat=lat))
+
+
+def _source_table(
+    source: str | Path | pd.DataFrame,
+    names: Mapping[str, Sequence[str]],
+    crs: str | None,
+    encoding: str | None,
+    layer: str | None,
+) -> tuple[Table, Positions | None]:
+    """With the positions, if they come from shapes."""
+    if isinstance(source, gpd.GeoDataFrame) and source.active_geometry_name:
+        return _points(frame_label(source), checked_geodata(source, "stations", crs=crs))
+    if isinstance(source, pd.DataFrame):
+        return frame_table(source), None
+    path = Path(source)
+    suffix = unpacked_name(path).suffix.lower()
+    if suffix == ".json" and (table := _read_jma_json(path)) is not None:
+        return table, None
+    if suffix in VECTOR_SUFFIXES:
+        return _points(path, read_geodata(path, "stations", crs=crs, encoding=encoding, layer=layer))
+    return read_table(path, [name for usual in names.values() for name in usual]), None
+
+
+def _points(path: Path, shapes: gpd.GeoDataFrame) -> tuple[Table, Positions]:
+    if missing := (shapes.geometry.isna() | shapes.is_empty).sum():
+        log.warning("%s: rows without a point are left out, %d in all.", path, missing)
+    shapes = shapes.explode(ignore_index=True)
+    table = attribute_table(path, shapes.drop(columns="crs_assumed", errors="ignore"))
+    if not (is_point := (shapes.geom_type == "Point").to_numpy()).all():
+        raise table.error(int(is_point.argmin()), "the shape is not a point. Name a file of points.")
+    return table, (shapes.geometry.x.to_numpy(), shapes.geometry.y.to_numpy())
+
+
+def _stations(table: Table, names: Mapping[str, Sequence[str]], positions: Positions) -> pd.DataFrame:
+    lon, lat = positions
     id_column = table.require(names["station"], FIX)
-    ids = table.ids(id_column)
-    table.refuse(ids == "", id_column, "is empty. Give every station an id.")
+    ids = table.required_ids(id_column)
     name_column, height_column = table.find(names["name"]), table.find(names["alt_m"])
     labels = table.text(name_column) if name_column else ids
     stations = pd.DataFrame(
@@ -115,7 +184,12 @@ def _positions(
 def _one_row_each(stations: pd.DataFrame, table: Table, id_column: str) -> pd.DataFrame:
     # JMA lists a station twice when its instruments stand apart; the first row has the thermometer.
     if id_column != "観測所番号" or not table.find(PART_NAMES["lat"][60]):
-        first = stations.groupby("station")[["lon", "lat"]].transform("first")
-        moved = ((stations[["lon", "lat"]] - first).abs() > SAME_PLACE_DEG).any(axis=1).to_numpy()
-        table.refuse(moved, id_column, "is listed earlier at another position. Keep one row for it.")
+        table.refuse(
+            _has_moved(stations), id_column, "is listed earlier at another position. Keep one row for it."
+        )
     return stations[~stations.index.duplicated()].sort_index()
+
+
+def _has_moved(stations: pd.DataFrame) -> NDArray[np.bool_]:
+    first = stations.groupby("station")[["lon", "lat"]].transform("first")
+    return np.asarray(((stations[["lon", "lat"]] - first).abs() > SAME_PLACE_DEG).any(axis=1))

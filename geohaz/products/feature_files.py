@@ -33,8 +33,9 @@ def check_feature_path(path: Path) -> None:
         raise InputError(f"{path} cannot hold the features. Name a file ending in .csv, .parquet or .nc.")
 
 
-def write_features(cube: xr.Dataset, path: Path, *, workers: int | None = None) -> None:
+def write_features(cube: xr.Dataset, path: str | Path, *, workers: int | None = None) -> None:
     """A table has a row for each station-day with a value; NetCDF holds the whole cube."""
+    path = Path(path)
     check_feature_path(path)
     known = has_values(cube)
     codes = {

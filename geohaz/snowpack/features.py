@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def read_features(
-    folder: str | Path,
+    folder: str | Path | Sequence[str | Path],
     *,
     settings: ReadSettings | None = None,
     stations: pd.DataFrame | None = None,
@@ -43,7 +43,8 @@ def read_features(
     `for_map` gives the map's stations instead: all of the table's, none without a position, and no slope
     on a flat field's spot.
     """
-    output = SnowpackOutput(Path(folder), settings or ReadSettings(), stations, for_map, known_ids)
+    paths = [Path(path) for path in ([folder] if isinstance(folder, str | Path) else folder)]
+    output = SnowpackOutput(paths, settings or ReadSettings(), stations, for_map, known_ids)
     ids = _mapped_ids(output) if for_map else list(output.choice.runs)
     ids = [station for station in ids if only is None or station in only]
     readings = _read_stations(output, only, workers)
@@ -55,7 +56,9 @@ def read_features(
     for problem in problems:
         log.warning("Left out: %s", problem)
     if only is None and not any(file.span for state in states.values() for file in state.files.values()):
-        raise InputError(f"No station in {folder} has a whole day. {WHOLE_DAY_RULE} Run SNOWPACK for longer.")
+        raise InputError(
+            f"No station in {output.folder} has a whole day. {WHOLE_DAY_RULE} Run SNOWPACK for longer."
+        )
     for warning in (*output.choice.notes, *output.warnings(states)):
         log.warning("%s", warning)
     return _cube(readings, output.places(ids), made_up=made_up)
@@ -65,7 +68,7 @@ def read_headers(
     folder: str | Path, known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
 ) -> pd.DataFrame:
     """`name`, `lon`, `lat`, `alt_m`, `made_up` and the output step `step_h` of each readable station."""
-    output = SnowpackOutput(Path(folder), ReadSettings(pattern=pattern), known_ids=known_ids)
+    output = SnowpackOutput([Path(folder)], ReadSettings(pattern=pattern), known_ids=known_ids)
     made_up: dict[str, bool] = {}
     steps_h: dict[str, float] = {}
     for station, runs in output.choice.runs.items():

@@ -58,13 +58,16 @@ def signature(path: Path) -> tuple[int, ...]:
 
 
 def find_runs(
-    folder: Path, known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
+    folder: Path | Sequence[Path], known_ids: Collection[str] | None = None, pattern: tuple[str, ...] = ()
 ) -> dict[str, list[Run]]:
     """Runs by station id: the stem, or its part before an underscore where that is a known id.
 
     With globs in `pattern`, a file counts only if one fits its name or its path from the top folder.
     """
-    files = list(_snowpack_files(folder))
+    if isinstance(folder, Path):
+        files = list(_snowpack_files(folder))
+    else:
+        files, folder = _files_of_several(folder), common_folder(folder)
     ranked: dict[str, dict[str, list[tuple[int, Path]]]] = defaultdict(lambda: defaultdict(list))
     for file in _chosen(files, pattern, folder) if pattern and files else files:
         ranked[file.key][file.kind].append((file.rank, file.path))
@@ -80,6 +83,23 @@ def find_runs(
         candidates = (match("_".join(parts[:count])) for count in range(len(parts), 0, -1))
         stations[next(filter(None, candidates), stem)].append(run)
     return dict(sorted(stations.items()))
+
+
+def common_folder(paths: Sequence[Path]) -> Path:
+    return Path(os.path.commonpath([os.path.abspath(path) for path in paths]))  # noqa: PTH100 (keeps links)
+
+
+def _files_of_several(paths: Sequence[Path]) -> list[_File]:
+    """Keyed as if they were found from the folder that they share, so that two winters' runs stay apart."""
+    top, files = common_folder(paths), {}
+    for path in paths:
+        parts = common_folder([path.parent if path.is_file() else path]).parts[len(top.parts) :]
+        prefix = "".join(f"{part}/" for part in parts)
+        for file in _snowpack_files(path):
+            files[prefix + file.key, file.rank] = file._replace(
+                prefix=prefix + file.prefix, key=prefix + file.key
+            )
+    return list(files.values())
 
 
 def _snowpack_files(folder: Path) -> Iterator[_File]:

@@ -14,7 +14,7 @@ import pandas as pd
 from geohaz.cube import STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.limits import MAX_STATIONS, check_limit
-from geohaz.snowpack.folder import Run, find_runs
+from geohaz.snowpack.folder import Run, common_folder, find_runs
 from geohaz.snowpack.header import Place
 from geohaz.snowpack.origin import is_made_up
 from geohaz.snowpack.run_warnings import grouped_warnings
@@ -34,25 +34,28 @@ def map_time_zone(stations: pd.DataFrame) -> str:
 
 @dataclass(frozen=True)
 class SnowpackOutput:
-    """Nothing is opened until it is needed. Without a folder there are no runs.
+    """Nothing is opened until it is needed. Without a path there are no runs.
 
     A map can show neither a run that has no position nor a slope on a flat field's spot.
     """
 
-    folder: Path | None
+    paths: Sequence[Path]  # folders or files
     given_settings: ReadSettings
     stations: pd.DataFrame | None = None
     for_map: bool = False
     known_ids: Collection[str] | None = None  # in place of a table's
 
     @cached_property
+    def folder(self) -> Path:
+        return self.paths[0] if len(self.paths) == 1 else common_folder(self.paths)
+
+    @cached_property
     def choice(self) -> RunChoice:
-        if self.folder is None:
+        if not self.paths:
             return RunChoice({}, [], [], {})
         table = self.stations
-        runs = find_runs(
-            self.folder, self.known_ids if table is None else table.index, self.given_settings.pattern
-        )
+        ids = self.known_ids if table is None else table.index
+        runs = find_runs(self.paths if len(self.paths) > 1 else self.folder, ids, self.given_settings.pattern)
         if not runs:
             raise InputError(
                 f"{self.folder} holds no .met, .pro or .smet file. Name the folder that SNOWPACK writes to."
@@ -145,7 +148,7 @@ class SnowpackOutput:
 
     def _described(self, ids: Collection[str], remembered: Mapping[str, Place]) -> pd.DataFrame:
         rows = [
-            (place.name(Path(self.folder or "", station)) or station, place.lon, place.lat, place.alt_m)
+            (place.name(self.folder / station) or station, place.lon, place.lat, place.alt_m)
             if (place := self.header_of(station, remembered))
             else (station, np.nan, np.nan, np.nan)
             for station in ids

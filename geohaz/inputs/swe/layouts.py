@@ -70,9 +70,7 @@ def read_record(
             zone = time_zone_at(*positions)
         rows["date"] = table.dates(date, time_zone=zone)
         station = table.find(RECORD_STATION_NAMES)
-        rows["station"] = table.ids(station) if station else unpacked_name(table.path).stem
-        if station:
-            table.refuse((rows["station"] == "").to_numpy(), station, "is empty. Give the station.")
+        rows["station"] = table.required_ids(station) if station else unpacked_name(table.path).stem
         rows = _without_repeats(table, rows, date)
     elif years and "swe" in variables:
         days = _water_year_days(table, date, years)

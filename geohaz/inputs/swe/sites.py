@@ -19,7 +19,7 @@ from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, Record, positions_in
 from geohaz.inputs.swe.remarks import Remarks, refuse_contradicted_units, report_unread_columns
 from geohaz.inputs.swe.units import UnstatedUnitsError
 from geohaz.inputs.tables.cells import plain
-from geohaz.inputs.tables.reader import Table, made_up_marks, read_table
+from geohaz.inputs.tables.reader import Table, made_up_rows, read_table
 from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, check_limit
 
 NAME_NAMES = ("name", "station_name", "site_name", "観測所名", "地点名")
@@ -27,21 +27,20 @@ NAME_NAMES = ("name", "station_name", "site_name", "観測所名", "地点名")
 log = logging.getLogger(__name__)
 
 
-def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Dataset:
+def read_sites(sites: str | Path, conventions: Conventions | None = None) -> xr.Dataset:
     """The records that a sites table names in `swe_file` and `weather_file`, relative to itself.
 
     Optional `units` and `dating` columns override `conventions` for a site's files.
     """
     table = read_table(sites, (*RECORD_STATION_NAMES, *LAT_NAMES, *LON_NAMES, "swe_file"))
     station = table.require(("site", *RECORD_STATION_NAMES))
-    ids = table.ids(station)
+    ids = table.required_ids(station)
     swe_file = table.require(("swe_file",), "Name each site's SWE record in it.")
-    table.refuse(ids == "", station, "is empty. Give the site's id.")
     table.refuse(pd.Index(ids).duplicated(), station, "comes twice. Keep one row per site.")
     table.refuse(table.text(swe_file) == "", swe_file, "is empty. Name the site's SWE record.")
     conventions, places = conventions or Conventions(), _places(table, ids)
     parts, without_units = [], []
-    marks: set[bool] = set()
+    made_up: set[bool] = set()
     by_own_units: list[Remarks] = []
     by_common_units: list[Remarks] = []
     for position in range(len(ids)):
@@ -59,7 +58,7 @@ def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Datase
             except UnstatedUnitsError:
                 without_units.append(weather_file.name)
         parts.append(rows)
-        marks.update(*(made_up_marks(record.table) for record in records))
+        made_up.update(*(made_up_rows(record.table) for record in records))
         remarks = [record.remarks for record in records]
         if _cell(table, position, "units"):
             refuse_contradicted_units(remarks, stated.units, by_name=True)
@@ -72,7 +71,7 @@ def read_sites(sites: Path, conventions: Conventions | None = None) -> xr.Datase
         log.warning(
             "Weather left out, since its units are not stated (give --units): %s", ", ".join(without_units)
         )
-    return _as_cube(parts, places, sites, "swe").assign_attrs(made_up=_one_kind(marks, sites))
+    return _as_cube(parts, places, table.path, "swe").assign_attrs(made_up=_one_kind(made_up, sites))
 
 
 def read_records(paths: Sequence[Path], conventions: Conventions | None = None) -> xr.Dataset:
@@ -171,15 +170,15 @@ def _record_cube(record: Record) -> xr.Dataset:
     else:
         places = pd.DataFrame(index=rows.index.unique("station"))
     cube = _as_cube([rows], places, table.path, "swe")
-    cube.attrs["made_up"] = _one_kind(set(made_up_marks(table)), table.path)
+    cube.attrs["made_up"] = _one_kind(set(made_up_rows(table)), table.path)
     return cube.isel(station=cube["swe"].notnull().any("date").values)
 
 
-def _one_kind(marks: Collection[bool], source: Path | str) -> int:
+def _one_kind(made_up: Collection[bool], source: Path | str) -> int:
     """1 for made-up records. One made-up row must not let a made-up forecaster use the real ones."""
-    if len(marks) > 1:
+    if len(made_up) > 1:
         raise InputError(f"{source}: some records are made up and some are real. Give one kind only.")
-    return int(True in marks)
+    return int(True in made_up)
 
 
 def _cell(table: Table, position: int, name: str) -> str:

@@ -105,8 +105,12 @@ def read_parquet(path: Path) -> pd.DataFrame:
         frame = pd.read_parquet(io.BytesIO(read_bytes(path)))
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} is not a readable Parquet file ({error}). Write it again.") from error
-    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=str)
-    frame.index += 1
+    return flat_cells(frame.reset_index(drop=not any(frame.index.names)).rename(columns=str))
+
+
+def flat_cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """With rows that count from 1, and text in place of lists and the like."""
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     nested = [
         name
         for name, cells in frame.items()

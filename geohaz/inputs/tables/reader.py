@@ -45,6 +45,7 @@ DATE_NAMES = (
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 UNNAMED_FIRST = "Unnamed: 0"  # a first column without a name, as pandas and R write their index
+NOT_MADE_UP = ("", "0", "0.0", "false", "no")
 READ_ATTEMPTS, PAUSE_S = 4, 0.25
 
 
@@ -126,6 +127,11 @@ class Table:
     def ids(self, column: str) -> NDArray[np.object_]:
         return self._parsed(column, lambda texts: np.array([parse_id(text) for text in texts], dtype=object))
 
+    def required_ids(self, column: str) -> NDArray[np.object_]:
+        ids = self.ids(column)
+        self.refuse(ids == "", column, "is empty. Give the station's id, or remove the row.")
+        return ids
+
     def dates(
         self, column: str, *, allow_blank: bool = False, time_zone: str | None = None
     ) -> NDArray[np.datetime64]:
@@ -182,9 +188,9 @@ def column_names(usual: Mapping[str, Sequence[str]], chosen: Mapping[str, str]) 
     return {role: (chosen[role],) if role in chosen else names for role, names in usual.items()}
 
 
-def read_table(path: Path, header_names: Collection[str]) -> Table:
+def read_table(path: str | Path, header_names: Collection[str]) -> Table:
     """The header is the widest row with the most of `header_names`; rows above it are the preamble."""
-    keys = {name_key(name) for name in header_names}
+    path, keys = Path(path), {name_key(name) for name in header_names}
     for attempt in range(READ_ATTEMPTS):
         time.sleep(attempt * PAUSE_S)
         before = _version(path)
@@ -219,17 +225,18 @@ def _read_once(path: Path, keys: set[str]) -> Table:
     return _under_header(path, read_delimited(path, keys))
 
 
-def made_up_marks(table: Table) -> NDArray[np.bool_]:
+def made_up_rows(table: Table) -> NDArray[np.bool_]:
     """The rows that say that they are made up."""
     if not (column := table.find(["made_up"])):
         return np.zeros(len(table), dtype=bool)
     codes, cells = pd.factorize(table.text(column))
-    marks = np.array([cell.casefold() not in ("", "0", "0.0", "false", "no") for cell in cells], dtype=bool)
-    return np.asarray(marks[codes])
+    says_so = np.array([cell.casefold() not in NOT_MADE_UP for cell in cells], dtype=bool)
+    return np.asarray(says_so[codes])
 
 
 def says_made_up(table: Table) -> bool:
-    return bool(made_up_marks(table).any())
+    """In any row, or above the header."""
+    return bool(made_up_rows(table).any()) or "made-up" in " ".join(table.preamble).lower()
 
 
 def _under_header(path: Path, text: TextRows) -> Table:

@@ -67,8 +67,8 @@ class Inputs:
 
     @cached_property
     def snowpack_files(self) -> SnowpackOutput:
-        folder = self.job.snowpack.path
-        return SnowpackOutput(folder and folder.absolute(), self.job.reading, self.stations, for_map=True)
+        paths = [path.absolute()] if (path := self.job.snowpack.path) else []
+        return SnowpackOutput(paths, self.job.reading, self.stations, for_map=True)
 
     @property
     def runs(self) -> dict[str, list[Run]]:
