@@ -110,7 +110,7 @@ def read_table(
     loaded = as_job(job)
     is_loaded = isinstance(table, pd.DataFrame | xr.Dataset)
     return read_daily_values(
-        table if is_loaded else _paths(table, "table", "a DataFrame"),  # type: ignore[arg-type]
+        table if is_loaded else _paths(table, "table", "a DataFrame"),
         _stations_of(stations, loaded),
         columns=loaded.scores.model_dump()["columns"],
         time_zone=loaded.time_zone,

@@ -21,11 +21,9 @@ from geohaz.cube import (
 from geohaz.errors import InputError
 from geohaz.files import replacing
 from geohaz.products.netcdf import STATE_MEANINGS, flag_variable, write_netcdf
-from geohaz.products.spreadsheet import as_text
-from geohaz.work import Threads
+from geohaz.products.spreadsheet import header_bytes, row_batches
 
 FEATURE_SUFFIXES = (".csv", ".parquet", ".nc")
-CSV_BATCH_ROWS = 8192
 
 
 def check_feature_path(path: Path) -> None:
@@ -62,19 +60,6 @@ def write_features(cube: xr.Dataset, path: str | Path, *, workers: int | None = 
 
 
 def _write_csv(table: pa.Table, path: Path, workers: int | None) -> None:
-    ids = table["station"].combine_chunks().dictionary_encode()
-    safe_ids = pa.array([as_text(station) for station in ids.dictionary.to_pylist()], pa.string())
-    batches = table.set_column(0, "station", safe_ids.take(ids.indices)).to_batches(CSV_BATCH_ROWS)
-    # Arrow quotes all text or none; none is plainer where no id needs it.
-    needs_quotes = any(set(station) & set(',"\r\n') for station in safe_ids.to_pylist())
     with path.open("wb") as stream:
-        stream.write(f"{','.join(table.column_names)}\n".encode())
-        stream.writelines(Threads(workers).map(_csv_rows, "needed" if needs_quotes else "none", batches))
-
-
-def _csv_rows(quoting: str, batch: pa.RecordBatch) -> pa.Buffer:
-    import pyarrow.csv
-
-    rows = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(batch, rows, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting))
-    return rows.getvalue()
+        stream.write(header_bytes(table.column_names))
+        stream.writelines(row_batches(table, workers))

@@ -1,36 +1,47 @@
-"""CSV that Japanese Excel opens rightly, and in which text never runs as a formula."""
+"""Every CSV file: Japanese Excel opens it rightly, and its text never runs as a formula."""
 
+import codecs
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import orjson
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from geohaz.work import Threads
+
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+NEEDS_QUOTES = frozenset(',"\r\n')
+BATCH_ROWS = 8192
 
 
 def csv_bytes(columns: Mapping[str, Sequence[object]]) -> bytes:
     """None is an empty cell."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(as_text, columns))
-    writer.writerows(zip(*map(_safe, columns.values()), strict=True))
-    return text.getvalue().encode("utf-8-sig")
+    return header_bytes(list(columns), "\r\n") + _lines(
+        zip(*map(_safe, columns.values()), strict=True), "\r\n"
+    )
 
 
-def _safe(cells: Sequence[object]) -> Sequence[object]:
-    risky: dict[object, object] = {
-        cell: as_text(cell) for cell in set(cells) if isinstance(cell, str) and cell[:1] in FORMULA_STARTS
-    }
-    return [risky.get(cell, cell) for cell in cells] if risky else cells
+def header_bytes(names: Sequence[str], line_end: str = "\n") -> bytes:
+    """Excel takes a file for UTF-8 only if it starts with a byte-order mark."""
+    return codecs.BOM_UTF8 + _lines([_safe(names)], line_end)
+
+
+def row_batches(table: pa.Table, workers: int | None = None) -> Iterator[pa.Buffer]:
+    """The rows below `header_bytes`, for a table that is too long to go through Python cell by cell."""
+    quoting = "none"  # Arrow quotes all text or none, and none is plainer
+    for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+            texts = column.unique().drop_null().to_pylist()
+            if any(NEEDS_QUOTES.intersection(text) for text in texts):
+                quoting = "needed"
+            if _safe(texts) is not texts:
+                table = table.set_column(place, name, pa.array(_safe(column.to_pylist()), column.type))
+    return Threads(workers).map(_batch_bytes, quoting, table.to_batches(BATCH_ROWS))
 
 
 def table_bytes(table: pd.DataFrame) -> bytes:
@@ -39,6 +50,28 @@ def table_bytes(table: pd.DataFrame) -> bytes:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     path.write_bytes(table_bytes(table))
+
+
+def _safe(cells: Sequence[object]) -> Sequence[object]:
+    """The same list, if no text in it would run as a formula."""
+    risky: dict[object, object] = {
+        cell: f"'{cell}" for cell in set(cells) if isinstance(cell, str) and cell[:1] in FORMULA_STARTS
+    }
+    return [risky.get(cell, cell) for cell in cells] if risky else cells
+
+
+def _lines(rows: Iterable[Iterable[object]], line_end: str) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator=line_end).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _batch_bytes(quoting: str, batch: pa.RecordBatch) -> pa.Buffer:
+    import pyarrow.csv
+
+    rows = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(batch, rows, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting))
+    return rows.getvalue()
 
 
 def _cells(column: pd.Series) -> Sequence[object]:

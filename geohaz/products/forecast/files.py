@@ -10,7 +10,7 @@ from geohaz.files import replacing
 from geohaz.forecast.forecaster import BASELINES
 from geohaz.forecast.hindcast import scores
 from geohaz.products.forecast.charts import fan_chart, lead_chart, season_chart
-from geohaz.products.spreadsheet import as_text
+from geohaz.products.spreadsheet import write_csv
 from geohaz.products.templating import render_report
 
 HINDCAST_COLUMNS = ["site", "origin", "lead", "q10", "q50", "q90", "method"]
@@ -75,7 +75,4 @@ def _write_forecasts(forecasts: pd.DataFrame, columns: list[str], history: xr.Da
 
 def _write_csv(table: pd.DataFrame, history: xr.Dataset, path: Path) -> None:
     with replacing(path) as scratch:
-        marked = table.assign(made_up=1) if history.attrs.get("made_up") else table
-        if "site" in marked:
-            marked = marked.assign(site=marked["site"].map(as_text))
-        marked.to_csv(scratch, index=False, lineterminator="\n")
+        write_csv(table.assign(made_up=1) if history.attrs.get("made_up") else table, scratch)

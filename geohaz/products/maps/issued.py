@@ -15,7 +15,7 @@ import pyarrow.compute
 import pyarrow.csv
 
 from geohaz.files import replacing
-from geohaz.products.spreadsheet import as_text
+from geohaz.products.spreadsheet import header_bytes, row_batches
 
 KEYS = ["date", "code", "layer"]
 SHOWN = ["level", "basis", "forecast"]
@@ -69,7 +69,7 @@ def record_forgotten(path: Path, station_days: Sequence[tuple[date, str]], names
     """Appends a row for each, with the station's id and name in place of a municipality's."""
     issued_at = datetime.now(UTC).strftime(TIME_FORMAT)
     rows = [
-        (issued_at, str(day), as_text(station), as_text(names.get(station, station)), *FORGOTTEN)
+        (issued_at, str(day), station, names.get(station, station), *FORGOTTEN)
         for day, station in station_days
     ]
     _append(path, pa.table(list(zip(*rows, strict=True)), names=COLUMNS))
@@ -84,20 +84,14 @@ def _revisions(shown: pa.Table, earlier: pa.Table) -> pa.Table:
 
 
 def _append(path: Path, rows: pa.Table) -> None:
-    """Through a copy, so that no reader and no crash meets half a row. The text is already formula-safe."""
-    needs_quotes = any(
-        set(text) & set(',"\r\n') for name in ("code", "name") for text in rows[name].unique().to_pylist()
-    )
-    options = pyarrow.csv.WriteOptions(
-        include_header=False, quoting_style="needed" if needs_quotes else "none"
-    )
+    """Through a copy, so that no reader and no crash meets half a row."""
     with replacing(path) as scratch:
         if path.exists():
             shutil.copyfile(path, scratch)
         else:
-            scratch.write_bytes(f"{','.join(COLUMNS)}\n".encode("utf-8-sig"))
+            scratch.write_bytes(header_bytes(COLUMNS))
         with scratch.open("ab") as stream:
-            pyarrow.csv.write_csv(rows, stream, options)
+            stream.writelines(row_batches(rows.combine_chunks()))
 
 
 def set_aside_if_damaged(path: Path) -> None:
