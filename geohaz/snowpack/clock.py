@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geohaz.errors import InputError
-from geohaz.snowpack.header import Place
+from geohaz.snowpack.header import HeaderPlace
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.time_zones import time_zone_at
 
@@ -36,7 +36,7 @@ class Clock:
         return np.asarray(np.maximum.accumulate(local_s))  # summer time ends by repeating an hour
 
 
-def clock_of(place: Place, settings: ReadSettings, path: Path) -> Clock:
+def clock_of(place: HeaderPlace, settings: ReadSettings, path: Path) -> Clock:
     stated_h, set_h = place.utc_offset_h, settings.file_utc_offset_h
     if stated_h is not None and set_h is not None and abs(stated_h - set_h) > 0.01:
         raise InputError(
@@ -47,7 +47,7 @@ def clock_of(place: Place, settings: ReadSettings, path: Path) -> Clock:
     return Clock() if offset_h is None else Clock(offset_h, map_zone(place, settings))
 
 
-def map_zone(place: Place, settings: ReadSettings) -> str | None:
+def map_zone(place: HeaderPlace, settings: ReadSettings) -> str | None:
     return settings.time_zone or time_zone_at(place.lon, place.lat)
 
 

@@ -13,7 +13,7 @@ from geohaz.snowpack.state import MIN_SHARE_OF_STEPS
 
 
 @dataclass(frozen=True)
-class Days:
+class DayBounds:
     """Day `numbers[n]` holds rows `bounds[n]` to `bounds[n + 1]`."""
 
     numbers: Integers
@@ -33,7 +33,7 @@ class Days:
         return means, counts
 
 
-def split_days(rows: Floats, clock: Clock) -> Days:
+def split_days(rows: Floats, clock: Clock) -> DayBounds:
     """A stamp closes the interval before it, so midnight ends the previous day."""
     times_s = rows[:, TIME_S].astype("int64")
     clock_s = clock.on_map(times_s)
@@ -42,7 +42,7 @@ def split_days(rows: Floats, clock: Clock) -> Days:
     bounds = np.concatenate([[0], changes, [len(rows)]]) if len(rows) else np.zeros(1, dtype="int64")
     gap_h = np.full(len(rows), np.nan)
     gap_h[1:] = (times_s[1:] - times_s[:-1]) / HOUR_S
-    return Days(
+    return DayBounds(
         numbers=day_of_row[bounds[:-1]],
         bounds=bounds,
         step_h=_steps_h(gap_h, bounds),

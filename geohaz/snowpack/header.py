@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Place:
+class HeaderPlace:
     raw_name: str  # the name's bytes as Latin-1, since few runs need it decoded
     lon: float
     lat: float
@@ -55,7 +55,7 @@ class Place:
         return (name or "").strip()
 
 
-def joined_place(places: Sequence[Place]) -> Place:
+def joined_place(places: Sequence[HeaderPlace]) -> HeaderPlace:
     """The first of one run's places, with a slope that only another states."""
     slope_deg = next((place.slope_deg for place in places if place.slope_deg is not None), None)
     return replace(places[0], slope_deg=slope_deg)
@@ -64,7 +64,7 @@ def joined_place(places: Sequence[Place]) -> Place:
 @dataclass(frozen=True)
 class Header:
     file_format: str  # "met", "smet" or "pro"
-    place: Place
+    place: HeaderPlace
     data_offset: int
     data_line: int
     fields: tuple[str | None, ...] = ()  # the feature in each field after the time stamp
@@ -90,7 +90,7 @@ def read_header(stream: io.BufferedIOBase, path: Path, *, profiles: bool) -> Hea
         )
     settings = {key.lower(): value.strip() for key, value in SETTING.findall(text)}
     slope_deg = _number(settings.get(b"slope_angle", settings.get(b"slopeangle")), limit=90)
-    place = Place(
+    place = HeaderPlace(
         raw_name=settings.get(b"station_name", settings.get(b"stationname", b"")).decode("latin-1"),
         lon=_number(settings.get(b"longitude"), limit=180),
         lat=_number(settings.get(b"latitude"), limit=90),

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from geohaz.errors import InputError
-from geohaz.snowpack.header import Place
+from geohaz.snowpack.header import HeaderPlace
 
 
-def is_made_up(places: Mapping[str, Place | None]) -> bool:
+def is_made_up(places: Mapping[str, HeaderPlace | None]) -> bool:
     """Whether all are made up. A mix is refused, and named by the keys. None is a file that is unreadable."""
     first = {place.made_up: name for name, place in reversed(list(places.items())) if place}
     if len(first) > 1:

@@ -15,7 +15,7 @@ from geohaz.cube import STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.limits import MAX_STATIONS, check_limit
 from geohaz.snowpack.folder import Run, common_folder, find_runs
-from geohaz.snowpack.header import Place
+from geohaz.snowpack.header import HeaderPlace
 from geohaz.snowpack.origin import is_made_up
 from geohaz.snowpack.run_warnings import grouped_warnings
 from geohaz.snowpack.settings import ReadSettings
@@ -97,7 +97,7 @@ class SnowpackOutput:
         parts = [self.stations[list(STATION_COORDS)], *([self._described(unlisted, {})] if unlisted else [])]
         return pd.concat(parts).loc[list(ids)]
 
-    def mapped_stations(self, remembered: Mapping[str, Place]) -> pd.DataFrame:
+    def mapped_stations(self, remembered: Mapping[str, HeaderPlace]) -> pd.DataFrame:
         """All that a map shows, with data or not. `remembered` places, by key, replace unreadable headers."""
         if self.stations is not None:
             return self.stations
@@ -126,7 +126,7 @@ class SnowpackOutput:
                 "Name the files after those ids, or add the stations to it."
             )
 
-    def header_of(self, station: str, remembered: Mapping[str, Place]) -> Place | None:
+    def header_of(self, station: str, remembered: Mapping[str, HeaderPlace]) -> HeaderPlace | None:
         """Of its last run that has one, since a station may have moved between winters."""
         keys = (run.key for run in reversed(self.choice.runs[station]))
         return next(filter(None, (self.choice.places[key] or remembered.get(key) for key in keys)), None)
@@ -146,7 +146,7 @@ class SnowpackOutput:
         more = f"\n... and {len(problems) - 10} more" if len(problems) > 10 else ""
         return InputError(f"No station in {self.folder} can be read:\n" + "\n".join(problems[:10]) + more)
 
-    def _described(self, ids: Collection[str], remembered: Mapping[str, Place]) -> pd.DataFrame:
+    def _described(self, ids: Collection[str], remembered: Mapping[str, HeaderPlace]) -> pd.DataFrame:
         rows = [
             (place.name(self.folder / station) or station, place.lon, place.lat, place.alt_m)
             if (place := self.header_of(station, remembered))

@@ -7,16 +7,16 @@ import pandas as pd
 
 from geohaz.files import open_bytes
 from geohaz.snowpack.catalogue import PROFILE_OUTPUTS
-from geohaz.snowpack.days import Days
+from geohaz.snowpack.days import DayBounds
 from geohaz.snowpack.header import read_header
-from geohaz.snowpack.rows import Position, profile_rows
+from geohaz.snowpack.rows import TextOffset, profile_rows
 from geohaz.snowpack.scanner import FIRST_VALUE, HAS_SNOW, TIME_S, Floats
 from geohaz.snowpack.state import DailyValues
 
 PEAK = FIRST_VALUE + PROFILE_OUTPUTS.index("top15_lwc_peak")
 
 
-def profile_days(rows: Floats, days: Days) -> DailyValues:
+def profile_days(rows: Floats, days: DayBounds) -> DailyValues:
     """Means over the profiles that have snow. A profile with unknown values counts as absent."""
     means, counts = days.means(rows)
     means[:, PEAK] = np.fmax.reduceat(rows[:, PEAK], days.bounds[:-1])
@@ -29,7 +29,7 @@ def read_water_content(path: Path) -> pd.DataFrame:
     """`time`, `bottom_cm`, `top_cm` and `lwc_percent` of every snow element in every profile."""
     with open_bytes(path) as stream:
         header = read_header(stream, path, profiles=True)
-        start = Position(header.data_offset, header.data_line)
+        start = TextOffset(header.data_offset, header.data_line)
         rows, elements = profile_rows(stream, path, start, keep_elements=True)
     row, top_cm, lwc_percent = elements.T
     is_lowest = np.diff(row, prepend=-1) > 0

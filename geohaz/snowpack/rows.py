@@ -33,7 +33,7 @@ FIRST_ROWS = 128
 
 
 @dataclass(frozen=True)
-class Position:
+class TextOffset:
     offset: int
     line: int
 
@@ -42,7 +42,7 @@ class _Scan:
     """One pass over a file. `kernel` is called again and again with the bytes that have arrived."""
 
     def __init__(
-        self, path: Path, start: Position, rows: Floats, kernel: Callable[["_Scan", Bytes, int], int]
+        self, path: Path, start: TextOffset, rows: Floats, kernel: Callable[["_Scan", Bytes, int], int]
     ) -> None:
         self.path, self.rows, self.kernel = path, rows, kernel
         self.kept = np.empty((0, 3))
@@ -117,7 +117,7 @@ def series_columns(fields: tuple[str | None, ...]) -> tuple[dict[str, int], Inte
     return by_name, np.array([by_name.get(name or "", -1) for name in fields], dtype="int64")
 
 
-def series_rows(data: bytes, header: Header, path: Path, start: Position) -> Floats:
+def series_rows(data: bytes, header: Header, path: Path, start: TextOffset) -> Floats:
     by_name, columns = series_columns(header.fields)
     is_met = header.file_format == "met"
     expected_rows = (len(data) - start.offset) // (4 * len(columns) + 20)
@@ -144,7 +144,7 @@ def _ends_like(line: bytes, previous: bytes, separator: bytes | None) -> bool:
 
 
 def profile_rows(
-    stream: io.BufferedIOBase, path: Path, start: Position, *, keep_elements: bool = False
+    stream: io.BufferedIOBase, path: Path, start: TextOffset, *, keep_elements: bool = False
 ) -> tuple[Floats, Floats]:
     """A row for each whole profile and, on request, (row, top_cm, lwc_percent) for each snow element."""
     records = np.empty((4, MAX_ELEMENTS))

@@ -21,13 +21,13 @@ def station_warnings(station: str, state: RunState, settings: ReadSettings) -> l
 
 def grouped_warnings(runs: Iterable[tuple[str, RunState]], settings: ReadSettings) -> list[str]:
     """Stations with the same warning share a line, so that hundreds of them cannot hide another."""
-    alike: dict[str, dict[str, str]] = defaultdict(dict)
+    by_wording: dict[str, dict[str, str]] = defaultdict(dict)
     for station, state in runs:
         for warning in station_warnings(station, state, settings):
-            alike[warning.partition(f"{station}: ")[2]][station] = warning
+            by_wording[warning.partition(f"{station}: ")[2]][station] = warning
     return [
         by_station[first] + (f" The same holds for {listed(others)}." if others else "")
-        for by_station in alike.values()
+        for by_station in by_wording.values()
         for first, *others in [by_station]
     ]
 

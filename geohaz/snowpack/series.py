@@ -6,7 +6,7 @@ import numpy as np
 
 from geohaz.snowpack.catalogue import FEATURES
 from geohaz.snowpack.clock import HOUR_S
-from geohaz.snowpack.days import Days
+from geohaz.snowpack.days import DayBounds
 from geohaz.snowpack.scanner import FIRST_VALUE, Floats
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.state import DailyValues
@@ -26,7 +26,7 @@ KINDS = {
 def series_days(
     rows: Floats,
     columns: Mapping[str, Floats],
-    days: Days,
+    days: DayBounds,
     file_format: str,
     switches: Switches,
     settings: ReadSettings,
@@ -96,7 +96,7 @@ def _to_amounts_per_hour(
         columns[name][:] /= duration_h
 
 
-def _mean_direction_deg(direction_deg: Floats, days: Days) -> Floats:
+def _mean_direction_deg(direction_deg: Floats, days: DayBounds) -> Floats:
     angle_rad = np.radians(direction_deg)
     east, north = days.means(np.column_stack([np.sin(angle_rad), np.cos(angle_rad)]))[0].T
     return np.asarray(np.degrees(np.arctan2(east, north)).round(4) % 360)

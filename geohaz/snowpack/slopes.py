@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from geohaz.errors import InputError
 from geohaz.files import open_bytes
 from geohaz.snowpack.folder import Run
-from geohaz.snowpack.header import Place, joined_place, read_header
+from geohaz.snowpack.header import HeaderPlace, joined_place, read_header
 from geohaz.snowpack.run_warnings import listed
 
 POSITION_DECIMALS = 4  # about 10 m
 SECTOR_DIGIT = re.compile(r"\d(?=_[^/]*$|$)")  # the 1 of DAV1 and of DAV1_res
 CHOOSE = "Choose the files of one with `pattern` under [snowpack]."
 
-Position = tuple[float, float]  # longitude and latitude
+LonLat = tuple[float, float]  # longitude and latitude
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class RunChoice:
     runs: dict[str, list[Run]]  # by station
     left_out: list[str]  # ids that have no run left
     notes: list[str]
-    places: dict[str, Place | None]  # of the kept runs, by key; None where no header can be read
+    places: dict[str, HeaderPlace | None]  # of the kept runs, by key; None where no header can be read
 
 
 def without_virtual_slopes(
-    runs: Mapping[str, Sequence[Run]], positions: Mapping[str, Position], *, for_map: bool
+    runs: Mapping[str, Sequence[Run]], positions: Mapping[str, LonLat], *, for_map: bool
 ) -> RunChoice:
     """Leaves out the slopes that are named after a flat field at their position.
 
@@ -57,7 +57,7 @@ def without_virtual_slopes(
     )
 
 
-def _place(run: Run) -> Place | None:
+def _place(run: Run) -> HeaderPlace | None:
     places = []
     for kind, path in run.files.items():
         try:
@@ -71,14 +71,14 @@ def _place(run: Run) -> Place | None:
 
 
 def _slopes(
-    places: Mapping[str, Place | None],
+    places: Mapping[str, HeaderPlace | None],
     station_of: Mapping[str, str],
-    positions: Mapping[str, Position],
+    positions: Mapping[str, LonLat],
     *,
     for_map: bool,
 ) -> tuple[list[str], list[str], list[str]]:
     """Keys of the slopes beside a flat field, of those beside other slopes only, and of those alone."""
-    sites: dict[object, dict[str, Place]] = defaultdict(dict)
+    sites: dict[object, dict[str, HeaderPlace]] = defaultdict(dict)
     mapped_at = {}
     for key, place in places.items():
         if place:
@@ -111,7 +111,7 @@ def _slopes(
     return virtual, rivals, lone
 
 
-def _site(place: Place, position: Position | None) -> Position | str:
+def _site(place: HeaderPlace, position: LonLat | None) -> LonLat | str:
     lon, lat = position or (place.lon, place.lat)
     if math.isnan(lon + lat):
         return place.raw_name  # a virtual slope repeats the name too

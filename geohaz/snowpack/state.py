@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geohaz.snowpack.folder import Run
-from geohaz.snowpack.header import Place
+from geohaz.snowpack.header import HeaderPlace
 
 FROM_THE_START = -(10**9)
-MARK_DAY, MARK_OFFSET, MARK_SIZE = 0, 1, 10  # `resume` knows a mark's other columns
-NO_MARKS = np.empty((0, MARK_SIZE), dtype="int64")
+CHECKPOINT_DAY, CHECKPOINT_OFFSET, CHECKPOINT_SIZE = 0, 1, 10  # `resume` knows a checkpoint's other columns
+NO_CHECKPOINTS = np.empty((0, CHECKPOINT_SIZE), dtype="int64")
 EVIDENCE_SIZE = 10  # of a series: the sums of `switches`, then those of `sunlight`
 MIN_SHARE_OF_STEPS = 0.8  # of a complete day
 
@@ -28,7 +28,7 @@ class DailyValues:
 @dataclass(frozen=True)
 class FileState:
     signature: tuple[int, ...]  # size and times
-    marks: NDArray[np.int64]
+    checkpoints: NDArray[np.int64]
     evidence: tuple[int, ...]
     span: tuple[int, ...]  # the first and last complete day, or empty
     end_hour: int = 0  # of the last whole row, from 1970 on the map's clock and rounded up; 0 without rows
@@ -36,7 +36,7 @@ class FileState:
 
 @dataclass(frozen=True)
 class RunState:
-    place: Place
+    place: HeaderPlace
     files: dict[str, FileState]  # by "series" and "profiles"
 
 

@@ -8,21 +8,21 @@ import numpy as np
 
 from geohaz.errors import InputError
 from geohaz.snowpack.folder import Run, signature
-from geohaz.snowpack.header import Place, joined_place
+from geohaz.snowpack.header import HeaderPlace, joined_place
 from geohaz.snowpack.origin import is_made_up
 from geohaz.snowpack.resume import FileReading, read_profiles, read_series
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.state import (
+    CHECKPOINT_DAY,
     FROM_THE_START,
-    MARK_DAY,
-    NO_MARKS,
+    NO_CHECKPOINTS,
     FileState,
     RunState,
     StationFiles,
     StationReading,
 )
 
-NEVER_READ = FileState((), NO_MARKS, (), ())
+NEVER_READ = FileState((), NO_CHECKPOINTS, (), ())
 
 
 def read_station(settings: ReadSettings, files: StationFiles) -> StationReading:
@@ -58,7 +58,7 @@ def _read_run(
     changed = {kind for kind in now if not now[kind] or now[kind] != old[kind].signature}
     fresh = {}
     if run.series and "series" in changed:
-        fresh["series"] = read_series(run.series, settings, old["series"].marks, old["series"].evidence)
+        fresh["series"] = read_series(run.series, settings, old["series"].checkpoints, old["series"].evidence)
     utc_offset_h = known.place.utc_offset_h if known and run.series else None
     if fresh:
         utc_offset_h = fresh["series"].header.place.utc_offset_h
@@ -68,18 +68,22 @@ def _read_run(
     if run.profiles and changed:
         # The small series is checked whole, and shows how far back a restart went. If it shows nothing,
         # or the profiles changed without growing or shrinking, nothing vouches for any earlier day.
-        marks = old["profiles"].marks
+        checkpoints = old["profiles"].checkpoints
         vouched_day = fresh["series"].since_day if fresh else FROM_THE_START
         if "profiles" in changed and now["profiles"][:1] == old["profiles"].signature[:1]:
             vouched_day = FROM_THE_START
-        old["profiles"] = replace(old["profiles"], marks=marks[marks[:, MARK_DAY] <= vouched_day])
+        old["profiles"] = replace(
+            old["profiles"], checkpoints=checkpoints[checkpoints[:, CHECKPOINT_DAY] <= vouched_day]
+        )
         if "profiles" in changed:
-            fresh["profiles"] = read_profiles(run.profiles, settings, old["profiles"].marks, utc_offset_h)
+            fresh["profiles"] = read_profiles(
+                run.profiles, settings, old["profiles"].checkpoints, utc_offset_h
+            )
     states = old | {kind: _state(now[kind], file, old[kind]) for kind, file in fresh.items()}
     return RunState(replace(_place(run, fresh, known), utc_offset_h=utc_offset_h), states), fresh
 
 
-def _place(run: Run, fresh: Mapping[str, FileReading], known: RunState | None) -> Place:
+def _place(run: Run, fresh: Mapping[str, FileReading], known: RunState | None) -> HeaderPlace:
     places = {str(run.files[kind]): file.header.place for kind, file in fresh.items()}
     if known:
         places |= {str(path): known.place for kind, path in run.files.items() if kind not in fresh}
@@ -90,7 +94,9 @@ def _state(now: tuple[int, ...], file: FileReading, old: FileState) -> FileState
     days = file.daily.days[[0, -1]].tolist() if len(file.daily.days) else []
     if old.span and old.span[0] < file.since_day:
         days += [old.span[0], min(old.span[1], file.since_day - 1)]
-    return FileState(now, file.marks, file.evidence, (min(days), max(days)) if days else (), file.end_hour)
+    return FileState(
+        now, file.checkpoints, file.evidence, (min(days), max(days)) if days else (), file.end_hour
+    )
 
 
 def _overlaps(states: Mapping[str, RunState]) -> list[tuple[str, str, int]]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geohaz.snowpack.clock import DAY_S, HOUR_S
-from geohaz.snowpack.header import Place
+from geohaz.snowpack.header import HeaderPlace
 
 SUNLIGHT_SIZE = 4
 MAX_STEP_H = 3
@@ -29,7 +29,7 @@ def sunlight_evidence(
     columns: Mapping[str, NDArray[np.float64]],
     times_s: NDArray[np.float64],
     gap_h: NDArray[np.float64],
-    place: Place,
+    place: HeaderPlace,
 ) -> NDArray[np.int64]:
     """(SUNLIGHT_SIZE, row): the vector's two parts and its length in Wh/m², and the minutes of light."""
     found = np.zeros((SUNLIGHT_SIZE, len(gap_h)), dtype="int64")

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from geohaz.errors import InputError
 from geohaz.inputs.swe.ghcn import NATIVE_UNITS
-from geohaz.inputs.swe.units import SPELLINGS, Column, unit_key
+from geohaz.inputs.swe.units import SPELLINGS, QuantityColumn, unit_key
 from geohaz.inputs.tables.cells import name_key, plain
 from geohaz.inputs.tables.reader import Table
 
@@ -99,7 +99,7 @@ def is_feature_table(table: Table) -> bool:
     )
 
 
-def find_columns(table: Table) -> dict[str, Column]:
+def find_columns(table: Table) -> dict[str, QuantityColumn]:
     """The column of each quantity that the table has."""
     keys = {column: _key(column) for column in table.columns}
     known_units = FEATURE_TABLE_UNITS if is_feature_table(table) else {}
@@ -120,7 +120,7 @@ def find_columns(table: Table) -> dict[str, Column]:
                 unit, unit_column = spellings[keys[matches[0]]], table.unit_column(matches[0])
                 if variable == "cloud_cover" and not unit_column:
                     unit = unit or "fraction"
-                found[variable] = Column(matches[0], unit, unit_column or table.unit_column(name))
+                found[variable] = QuantityColumn(matches[0], unit, unit_column or table.unit_column(name))
                 break
     if shared := table.find(("units", "unit", "uom", "単位")):
         # Beside other quantities, a single column of units is about the lengths that name none.
@@ -131,7 +131,9 @@ def find_columns(table: Table) -> dict[str, Column]:
     return found
 
 
-def unread_columns(table: Table, read: Collection[Column], variables: Collection[str]) -> dict[str, str]:
+def unread_columns(
+    table: Table, read: Collection[QuantityColumn], variables: Collection[str]
+) -> dict[str, str]:
     """The other columns that look like weather, each with the quantity of LOOKALIKES that it seems to be."""
     names, unread = {column.name for column in read}, {}
     for column in [] if is_feature_table(table) else table.columns:

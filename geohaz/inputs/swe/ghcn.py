@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from geohaz.errors import InputError
-from geohaz.inputs.swe.units import Column
+from geohaz.inputs.swe.units import QuantityColumn
 from geohaz.inputs.tables.cells import name_key
 from geohaz.inputs.tables.reader import Table
 
@@ -20,7 +20,7 @@ STATION_ID = re.compile(r"(GHCND:)?[A-Z]{2}[0-9A-Z]{9}")
 FEWEST_WHOLE_VALUES = 10  # as many different converted values would not all be whole by chance
 
 
-def is_native_ghcn(table: Table, columns: Mapping[str, Column], setting: str | None) -> bool:
+def is_native_ghcn(table: Table, columns: Mapping[str, QuantityColumn], setting: str | None) -> bool:
     """Whether the file itself shows that it is. Refuses a `setting` that the file puts in doubt."""
     silent = {
         variable: column.name

@@ -25,8 +25,8 @@ from geohaz.inputs.swe.columns import (
 from geohaz.inputs.swe.ghcn import NATIVE_UNITS, is_native_ghcn
 from geohaz.inputs.swe.jma_weather import jma_weather_rows
 from geohaz.inputs.swe.plausibility import refuse_wrong_units
-from geohaz.inputs.swe.remarks import Remarks, remarks_on
-from geohaz.inputs.swe.units import Column, Reading, read_column
+from geohaz.inputs.swe.units import ColumnValues, QuantityColumn, read_column
+from geohaz.inputs.swe.usage import ColumnUsage, column_usage
 from geohaz.inputs.tables.cells import plain
 from geohaz.inputs.tables.reader import DATE_NAMES, STATION_NAMES, Table, read_table
 from geohaz.time_zones import time_zone_at
@@ -39,22 +39,22 @@ WATER_YEAR_START_MONTH = 10
 
 
 @dataclass(frozen=True)
-class Record:
+class RecordFile:
     """`rows` is indexed by station and date. A file without a station column is named after itself."""
 
     table: Table
     rows: pd.DataFrame
-    remarks: Remarks
+    usage: ColumnUsage
     has_names_for_ids: bool = False
 
 
 def read_record(
     path: Path, conventions: Conventions, variables: tuple[str, ...], site: Positions | None = None
-) -> Record:
+) -> RecordFile:
     """`site` is where the file's stations are, if another table says so."""
     table = read_table(path, RECORD_HEADER)
     if "swe" not in variables and (download := as_jma_download(table)):
-        return Record(table, jma_weather_rows(download), Remarks(path), has_names_for_ids=True)
+        return RecordFile(table, jma_weather_rows(download), ColumnUsage(path), has_names_for_ids=True)
     date = table.require(DATE_NAMES)
     columns = find_columns(table)
     years = [column for column in table.columns if YEAR.fullmatch(plain(column))]
@@ -75,7 +75,7 @@ def read_record(
     elif years and "swe" in variables:
         days = _water_year_days(table, date, years)
         stacked = table.stacked(years, "SWE")
-        readings = {"swe": read_column(stacked, "swe", Column("SWE"), conventions.unit_of("swe"))}
+        readings = {"swe": read_column(stacked, "swe", QuantityColumn("SWE"), conventions.unit_of("swe"))}
         refuse_wrong_units(path, readings)
         rows = pd.DataFrame(
             {"station": unpacked_name(path).stem, "date": days, "swe": readings["swe"].values}
@@ -86,7 +86,9 @@ def read_record(
         raise table.lacks(variables, fix)
     rows = rows.set_index(["station", "date"])
     rows = _moved_to_next_morning(rows) if is_dated_at_end_of_day(table, conventions) else rows
-    return Record(table, rows, remarks_on(path, readings, unread_columns(table, columns.values(), variables)))
+    return RecordFile(
+        table, rows, column_usage(path, readings, unread_columns(table, columns.values(), variables))
+    )
 
 
 def positions_in(table: Table) -> Positions | None:
@@ -95,8 +97,8 @@ def positions_in(table: Table) -> Positions | None:
 
 
 def _readings(
-    table: Table, columns: dict[str, Column], conventions: Conventions, variables: tuple[str, ...]
-) -> dict[str, Reading]:
+    table: Table, columns: dict[str, QuantityColumn], conventions: Conventions, variables: tuple[str, ...]
+) -> dict[str, ColumnValues]:
     is_native = is_native_ghcn(table, columns, conventions.units)
     readings = {}
     for variable, column in columns.items():

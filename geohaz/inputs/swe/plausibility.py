@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from geohaz.errors import InputError
 from geohaz.inputs.swe.columns import UNITS
-from geohaz.inputs.swe.units import Reading, converted
+from geohaz.inputs.swe.units import ColumnValues, converted
 
 LENGTHS = ("mm", "cm", "in", "m", "tenthsmm")
 UNIT_WORDS = {
@@ -33,10 +33,10 @@ HOTTEST_DAY_C, WARMEST_OVER_SNOW_C, COLDEST_USUAL_C = 40, 18, -55
 DEEPEST_SWE_M = 4
 SMALLEST_STEP_MM = 2.5  # of a snow pillow
 FEWEST_DAYS = 3
-NO_DATA_MARKS = (999.9, 9999, 9999.9, 99999)
+NO_DATA_VALUES = (999.9, 9999, 9999.9, 99999)
 
 
-def refuse_wrong_units(path: Path, readings: Mapping[str, Reading]) -> None:
+def refuse_wrong_units(path: Path, readings: Mapping[str, ColumnValues]) -> None:
     for variable in [name for name in USUAL_RANGE if name in readings]:
         _refuse_too_large(path, variable, readings[variable])
     swe = readings.get("swe")
@@ -48,8 +48,8 @@ def refuse_wrong_units(path: Path, readings: Mapping[str, Reading]) -> None:
         _refuse_impossible_climate(path, readings["air_temp"], swe)
 
 
-def _refuse_too_large(path: Path, variable: str, reading: Reading) -> None:
-    counted = (reading.values > 0) & ~np.isin(reading.written, NO_DATA_MARKS)
+def _refuse_too_large(path: Path, variable: str, reading: ColumnValues) -> None:
+    counted = (reading.values > 0) & ~np.isin(reading.written, NO_DATA_VALUES)
     if not _has_enough(counted, reading):
         return
     low, high = USUAL_RANGE[variable]
@@ -61,9 +61,9 @@ def _refuse_too_large(path: Path, variable: str, reading: Reading) -> None:
         raise _error(path, reading, f"is often {value:,.0f} {UNITS[variable]} or more", likely)
 
 
-def _refuse_metres(path: Path, swe: Reading) -> None:
+def _refuse_metres(path: Path, swe: ColumnValues) -> None:
     """Metres read as anything else give a map that is all green, at the right density."""
-    written = swe.written[(swe.written > 0) & ~np.isin(swe.written, NO_DATA_MARKS)]
+    written = swe.written[(swe.written > 0) & ~np.isin(swe.written, NO_DATA_VALUES)]
     if not swe.takes_setting or "m" in swe.units or not len(written) or written.max() > DEEPEST_SWE_M:
         return
     # No gauge resolves less than a tenth of its unit, though a tenth of an inch may be given in cm or mm.
@@ -74,7 +74,7 @@ def _refuse_metres(path: Path, swe: Reading) -> None:
         raise _error(path, swe, f"is never over {np.nanmax(swe.values):.3g} mm", ["m"])
 
 
-def _refuse_impossible_density(path: Path, swe: Reading, depth: Reading) -> None:
+def _refuse_impossible_density(path: Path, swe: ColumnValues, depth: ColumnValues) -> None:
     snowy = (
         (swe.values > 0)
         & (depth.values > 0)
@@ -113,7 +113,7 @@ def _refuse_impossible_density(path: Path, swe: Reading, depth: Reading) -> None
     )
 
 
-def _refuse_impossible_climate(path: Path, air: Reading, swe: Reading | None) -> None:
+def _refuse_impossible_climate(path: Path, air: ColumnValues, swe: ColumnValues | None) -> None:
     counted = (np.abs(air.written) < 999) & (air.written > -99)
     if not _has_enough(counted, air):
         return
@@ -131,12 +131,12 @@ def _refuse_impossible_climate(path: Path, air: Reading, swe: Reading | None) ->
         raise _error(path, air, fault + (", with snow on the ground" if snowy.any() else ""), likely[:1])
 
 
-def _has_enough(counted: NDArray[np.bool_], reading: Reading) -> bool:
+def _has_enough(counted: NDArray[np.bool_], reading: ColumnValues) -> bool:
     """Where the file states the unit, one odd day is more likely a faulty sensor."""
     return bool(counted.sum() >= (1 if reading.takes_setting else FEWEST_DAYS))
 
 
-def _error(path: Path, reading: Reading, fault: str, likely: list[str]) -> InputError:
+def _error(path: Path, reading: ColumnValues, fault: str, likely: list[str]) -> InputError:
     guess = f"It is likely in {_words(likely)}. " if likely else ""
     fix = "Correct units, or put" if reading.takes_setting else "Put"
     return InputError(

@@ -15,9 +15,9 @@ from geohaz.inputs.places import place_key
 from geohaz.inputs.positions import ALTITUDE_NAMES, LAT_NAMES, LON_NAMES, Positions, read_heights_m
 from geohaz.inputs.swe.columns import HOURLY_FALLS, UNITS, WEATHER, Conventions
 from geohaz.inputs.swe.faults import without_faults
-from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, Record, positions_in, read_record
-from geohaz.inputs.swe.remarks import Remarks, refuse_contradicted_units, report_unread_columns
+from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, RecordFile, positions_in, read_record
 from geohaz.inputs.swe.units import UnstatedUnitsError
+from geohaz.inputs.swe.usage import ColumnUsage, refuse_contradicted_units, report_unread_columns
 from geohaz.inputs.tables.cells import plain
 from geohaz.inputs.tables.reader import Table, made_up_rows, read_table
 from geohaz.limits import MAX_DAYS, MAX_STATION_DAYS, check_limit
@@ -41,8 +41,8 @@ def read_sites(sites: str | Path, conventions: Conventions | None = None) -> xr.
     conventions, places = conventions or Conventions(), _places(table, ids)
     parts, without_units = [], []
     made_up: set[bool] = set()
-    by_own_units: list[Remarks] = []
-    by_common_units: list[Remarks] = []
+    by_own_units: list[ColumnUsage] = []
+    by_common_units: list[ColumnUsage] = []
     for position in range(len(ids)):
         stated, place = _conventions_of(table, position, conventions), places[position : position + 1]
         records = [read_record(_file(table, position, "swe_file"), stated, tuple(UNITS), _positions(place))]
@@ -59,12 +59,12 @@ def read_sites(sites: str | Path, conventions: Conventions | None = None) -> xr.
                 without_units.append(weather_file.name)
         parts.append(rows)
         made_up.update(*(made_up_rows(record.table) for record in records))
-        remarks = [record.remarks for record in records]
+        usage = [record.usage for record in records]
         if _cell(table, position, "units"):
-            refuse_contradicted_units(remarks, stated.units, by_name=True)
-            by_own_units += remarks
+            refuse_contradicted_units(usage, stated.units, by_name=True)
+            by_own_units += usage
         else:
-            by_common_units += remarks
+            by_common_units += usage
     refuse_contradicted_units(by_common_units, conventions.units)
     report_unread_columns(by_own_units + by_common_units)
     if without_units:
@@ -77,16 +77,16 @@ def read_sites(sites: str | Path, conventions: Conventions | None = None) -> xr.
 def read_records(paths: Sequence[Path], conventions: Conventions | None = None) -> xr.Dataset:
     """SNOTEL downloads, or the files of `geohaz features`. Where files overlap, the later one wins."""
     conventions = conventions or Conventions()
-    cubes, remarks = [], []
+    cubes, usage = [], []
     for path in paths:
         if path.suffix.lower() == ".nc":
             cubes.append(_read_netcdf(path))
         else:
             record = read_record(path, conventions, tuple(UNITS))
             cubes.append(_record_cube(record))
-            remarks.append(record.remarks)
-    refuse_contradicted_units(remarks, conventions.units)
-    report_unread_columns(remarks)
+            usage.append(record.usage)
+    refuse_contradicted_units(usage, conventions.units)
+    report_unread_columns(usage)
     if len(cubes) == 1:
         return cubes[0]
     made_up = _one_kind({bool(cube.attrs.get("made_up")) for cube in cubes}, ", ".join(map(str, paths)))
@@ -110,7 +110,7 @@ def read_weather(
     """
     places = (pd.DataFrame() if places is None else places).reindex(list(stations))
     record = read_record(path, conventions or Conventions(), WEATHER, _positions(places))
-    report_unread_columns([record.remarks])
+    report_unread_columns([record.usage])
     rows, inside = record.rows, record.rows.index.unique("station")
     if not {"air_temp", "precipitation"} <= set(rows.columns):
         fix = (
@@ -163,7 +163,7 @@ def _read_netcdf(path: Path) -> xr.Dataset:
         ) from error
 
 
-def _record_cube(record: Record) -> xr.Dataset:
+def _record_cube(record: RecordFile) -> xr.Dataset:
     table, rows = record.table, record.rows
     if station := table.find(RECORD_STATION_NAMES):
         places = _places(table, table.ids(station))
@@ -201,7 +201,7 @@ def _conventions_of(table: Table, position: int, default: Conventions) -> Conven
         raise table.error(position, str(error)) from None
 
 
-def _rows_of(place: pd.DataFrame, record: Record) -> pd.DataFrame:
+def _rows_of(place: pd.DataFrame, record: RecordFile) -> pd.DataFrame:
     """One site's rows. A file of one station is that site's, whatever it calls it."""
     site, inside = place.index[0], list(record.rows.index.unique("station"))
     if len(inside) == 1:
@@ -218,7 +218,7 @@ def _rows_of(place: pd.DataFrame, record: Record) -> pd.DataFrame:
     return record.rows.loc[[own]].rename(index={own: site}, level="station")
 
 
-def _matched(record: Record, places: pd.DataFrame) -> dict[str, str]:
+def _matched(record: RecordFile, places: pd.DataFrame) -> dict[str, str]:
     """The id among `places` of each of the record's stations that has one."""
     inside = record.rows.index.unique("station")
     found = match_ids(inside, places.index)

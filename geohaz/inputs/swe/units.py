@@ -44,7 +44,7 @@ class UnstatedUnitsError(InputError):
 
 
 @dataclass(frozen=True)
-class Column:
+class QuantityColumn:
     """Where a quantity is. Its name or layout states `unit`; `unit_column` has one for each row."""
 
     name: str
@@ -53,10 +53,10 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ColumnValues:
     """A column's numbers as `written` and as `values` in the cube's unit."""
 
-    column: Column
+    column: QuantityColumn
     written: NDArray[np.float64]
     values: NDArray[np.float64]
     units: frozenset[str]
@@ -67,7 +67,7 @@ def unit_key(text: str) -> str:
     return name_key(text.replace("%", "pct").replace("％", "pct"))
 
 
-def read_column(table: Table, variable: str, column: Column, setting: str | None) -> Reading:
+def read_column(table: Table, variable: str, column: QuantityColumn, setting: str | None) -> ColumnValues:
     written = table.numbers(column.name)
     known = ~np.isnan(written)
     units = _stated_units(table, variable, column, known)
@@ -82,7 +82,7 @@ def read_column(table: Table, variable: str, column: Column, setting: str | None
     values, used = np.full(len(table), np.nan), frozenset(pd.unique(units[known]))
     for unit in used:
         values = np.where(units == unit, converted(written, variable, unit), values)
-    return Reading(column, written, values, used, takes_setting)
+    return ColumnValues(column, written, values, used, takes_setting)
 
 
 def converted(written: NDArray[np.float64], variable: str, unit: str) -> NDArray[np.float64]:
@@ -91,7 +91,7 @@ def converted(written: NDArray[np.float64], variable: str, unit: str) -> NDArray
 
 
 def _stated_units(
-    table: Table, variable: str, column: Column, known: NDArray[np.bool_]
+    table: Table, variable: str, column: QuantityColumn, known: NDArray[np.bool_]
 ) -> NDArray[np.object_]:
     """Each row's unit, or "" where the file is silent."""
     units = np.full(len(table), column.unit or "", dtype=object)

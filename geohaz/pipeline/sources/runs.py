@@ -7,10 +7,10 @@ from geohaz.pipeline.store.manifest import KnownRun
 from geohaz.snowpack.folder import Run, signature
 from geohaz.snowpack.settings import ReadSettings
 from geohaz.snowpack.state import (
+    CHECKPOINT_DAY,
+    CHECKPOINT_OFFSET,
     FROM_THE_START,
-    MARK_DAY,
-    MARK_OFFSET,
-    NO_MARKS,
+    NO_CHECKPOINTS,
     StationFiles,
     StationReading,
 )
@@ -51,7 +51,7 @@ def trusted_until(run: KnownRun, day: int, *, unread: Sequence[str] = ("series",
         kind: replace(
             file,
             signature=() if kind in unread else file.signature,
-            marks=file.marks[file.marks[:, MARK_DAY] <= day],
+            checkpoints=file.checkpoints[file.checkpoints[:, CHECKPOINT_DAY] <= day],
         )
         for kind, file in run.state.files.items()
     }
@@ -62,8 +62,8 @@ def last_day(run: KnownRun) -> int:
     return max((file.span[1] for file in run.state.files.values() if file.span), default=FROM_THE_START)
 
 
-def drop_old_marks(known: dict[str, KnownRun]) -> None:
-    """Only a station's newest run grows. Marks for its past winters would slow every night."""
+def drop_old_checkpoints(known: dict[str, KnownRun]) -> None:
+    """Only a station's newest run grows. Checkpoints for its past winters would slow every night."""
     newest = {run.station: key for key, run in sorted(known.items(), key=lambda item: last_day(item[1]))}
     for key in known.keys() - newest.values():
         known[key] = trusted_until(known[key], FROM_THE_START, unread=())
@@ -87,12 +87,12 @@ def due_for_verification(known: Mapping[str, KnownRun]) -> tuple[dict[str, int],
     return due, max(-(-sum(sizes.values()) // max(total, VERIFIED_BYTES_PER_RUN)), 1)
 
 
-def without_profile_marks(run: KnownRun) -> KnownRun:
-    profiles = replace(run.state.files["profiles"], signature=(), marks=NO_MARKS)
+def without_profile_checkpoints(run: KnownRun) -> KnownRun:
+    profiles = replace(run.state.files["profiles"], signature=(), checkpoints=NO_CHECKPOINTS)
     return replace(run, state=replace(run.state, files=run.state.files | {"profiles": profiles}))
 
 
 def _text_bytes(run: KnownRun) -> int:
-    """A packed file costs what it unpacks to, which its last mark shows."""
+    """A packed file costs what it unpacks to, which its last checkpoint shows."""
     profiles = run.state.files["profiles"]
-    return int(max([*profiles.signature[:1], *profiles.marks[-1:, MARK_OFFSET], 0]))
+    return int(max([*profiles.signature[:1], *profiles.checkpoints[-1:, CHECKPOINT_OFFSET], 0]))

@@ -70,7 +70,7 @@ def take_snowpack(intake: Intake, *, reread: bool) -> None:
         intake,
         merger,
     )
-    progress.drop_old_marks(known)
+    progress.drop_old_checkpoints(known)
     states = {key: run.state for key, run in present.items()}
     intake.notes += output.choice.notes
     intake.problems += output.warnings(states)
@@ -151,6 +151,6 @@ def _after_reading(
 def _verify(present: dict[str, KnownRun], runs: Runs, intake: Intake, merger: Merger) -> None:
     due, round_runs = progress.due_for_verification(present)
     for key in due:
-        intake.store.manifest.runs[key] = progress.without_profile_marks(present[key])
+        intake.store.manifest.runs[key] = progress.without_profile_checkpoints(present[key])
     _read({present[key].station: runs[present[key].station] for key in due}, intake, merger)
     intake.verification = {"bytes": sum(due.values()), "round_runs": round_runs}

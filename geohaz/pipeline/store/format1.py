@@ -14,14 +14,14 @@ from geohaz.pipeline.store.formats import DamagedStoreError
 from geohaz.pipeline.store.ledger import NEVER, PROFILES, SCORE, SCORES, SERIES
 from geohaz.pipeline.store.manifest import KnownRun, place_of
 from geohaz.pipeline.store.recovery import PastValues, restore
-from geohaz.snowpack.state import NO_MARKS, FileState, RunState
+from geohaz.snowpack.state import NO_CHECKPOINTS, FileState, RunState
 
 
 def migrate(store: Store, saved: Mapping[str, Any]) -> None:
     """Nothing on disk changes before the store is committed. Every input is then read from its start."""
     store.manifest.settings, store.manifest.places = saved["settings"], saved["places"]
     for key, (station, _, place, files) in saved["runs"].items():
-        states = {kind: FileState((), NO_MARKS, (), tuple(span)) for kind, (*_, span) in files.items()}
+        states = {kind: FileState((), NO_CHECKPOINTS, (), tuple(span)) for kind, (*_, span) in files.items()}
         store.manifest.runs[key] = KnownRun(station, RunState(place_of(place), states))
     for winter, content in saved["winters"].items():
         past = read_winter(store.folder / "winters" / f"{winter}-{content}.arrays")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from geohaz.pipeline.store.ledger import Ledger
-from geohaz.snowpack.header import Place
-from geohaz.snowpack.state import MARK_SIZE, FileState, RunState
+from geohaz.snowpack.header import HeaderPlace
+from geohaz.snowpack.state import CHECKPOINT_SIZE, FileState, RunState
 
 
 @dataclass(frozen=True)
@@ -77,18 +77,18 @@ class Manifest:
         return cls(saved["settings"], ledgers, saved["places"], saved["tables"], runs, forgotten)
 
 
-def place_of(saved: list[Any]) -> Place:
+def place_of(saved: list[Any]) -> HeaderPlace:
     """JSON has no NaN, so an unknown position comes back as None."""
     name, lon, lat, alt_m, *others = saved
     lon, lat, alt_m = (np.nan if value is None else value for value in (lon, lat, alt_m))
-    return Place(name, lon, lat, alt_m, *others)
+    return HeaderPlace(name, lon, lat, alt_m, *others)
 
 
 def _run_json(run: KnownRun) -> list[object]:
     files = {
         kind: [
             file.signature,
-            file.marks.astype("<i8").tobytes().hex(),
+            file.checkpoints.astype("<i8").tobytes().hex(),
             file.evidence,
             file.span,
             file.end_hour,
@@ -104,11 +104,11 @@ def _known_run(
     states = {
         kind: FileState(
             tuple(signature),
-            np.frombuffer(bytes.fromhex(marks), dtype="<i8").reshape(-1, MARK_SIZE),
+            np.frombuffer(bytes.fromhex(checkpoints), dtype="<i8").reshape(-1, CHECKPOINT_SIZE),
             tuple(evidence),
             tuple(span),
             end_hour,
         )
-        for kind, (signature, marks, evidence, span, end_hour) in files.items()
+        for kind, (signature, checkpoints, evidence, span, end_hour) in files.items()
     }
     return KnownRun(station, RunState(place_of(place), states), read_whole, resumed)

@@ -7,27 +7,27 @@ from pathlib import Path
 
 from geohaz.errors import InputError
 from geohaz.inputs.swe.columns import EXAMPLE_NAMES
-from geohaz.inputs.swe.units import Column, Reading
+from geohaz.inputs.swe.units import ColumnValues, QuantityColumn
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Remarks:
+class ColumnUsage:
     """How one file was read: all that is kept of its table, since a network has hundreds."""
 
     path: Path
     takes_setting: bool = False
-    swe_column: Column | None = None
+    swe_column: QuantityColumn | None = None
     swe_units: frozenset[str] = frozenset()
     instead_of: dict[str, str] = field(default_factory=dict)  # unread column -> the quantity that is lacking
     spare: tuple[str, ...] = ()
 
 
-def remarks_on(path: Path, readings: Mapping[str, Reading], unread: Mapping[str, str]) -> Remarks:
+def column_usage(path: Path, readings: Mapping[str, ColumnValues], unread: Mapping[str, str]) -> ColumnUsage:
     """`unread` is as `unread_columns` gives it."""
     swe, lacking = readings.get("swe"), EXAMPLE_NAMES.keys() - readings.keys()
-    return Remarks(
+    return ColumnUsage(
         path,
         takes_setting=any(reading.takes_setting for reading in readings.values()),
         swe_column=swe.column if swe else None,
@@ -38,7 +38,7 @@ def remarks_on(path: Path, readings: Mapping[str, Reading], unread: Mapping[str,
 
 
 def refuse_contradicted_units(
-    files: Collection[Remarks], units: str | None, *, by_name: bool = False
+    files: Collection[ColumnUsage], units: str | None, *, by_name: bool = False
 ) -> None:
     """`units` is for files that state none. If there is no such file, it can only mean those that do.
 
@@ -55,7 +55,7 @@ def refuse_contradicted_units(
             )
 
 
-def report_unread_columns(files: Sequence[Remarks]) -> None:
+def report_unread_columns(files: Sequence[ColumnUsage]) -> None:
     """Once for all the files: a network's files have the same columns."""
     for variable, example in EXAMPLE_NAMES.items():
         if lacking := [file for file in files if variable in file.instead_of.values()]:
