@@ -144,7 +144,7 @@ def test_the_gridded_file_dates_forecasts_by_layer_and_holds_the_flags(publicati
     assert grids["forecast"] == 1
     assert grids["forecast_made"] == grids["danger_forecast_made"] == np.datetime64(MADE)
     assert grids["snow_load_forecast_made"].isnull()
-    for flag in FLAGS:
+    for flag in FLAGS.values():
         raster = opened(GeoTiffs(publication).day_files(day)[flag.raster_name]).read(1)
         assert raster.any() and np.array_equal(grids[flag.name], raster)
 
