@@ -62,12 +62,12 @@ def train(
 
     check_trainable(estimator)
     colourings = colourings_of(job)
-    samples, fates = Source.among(locals()).read()
+    samples, outcomes = Source.among(locals()).read()
     models = train_models(samples, out, estimator, workers)
     _print_cards(models, colourings)
     private = out / PRIVATE_FOLDER
-    if fates is not None:
-        write_table(fates.assign(made_up=1) if models.made_up else fates, private / OUTCOMES_FILE)
+    if outcomes is not None:
+        write_table(outcomes.assign(made_up=1) if models.made_up else outcomes, private / OUTCOMES_FILE)
         print(f"What became of each accident: {private / OUTCOMES_FILE}")
     print(
         f"{private} lists the dangerous days. Leave it out when you pass the model on.\n"

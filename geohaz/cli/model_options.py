@@ -142,7 +142,7 @@ class Source:
             reruns=self.reruns or (),
         )
         log.info("%s", labelled.summary)
-        return labelled.samples, labelled.fates
+        return labelled.samples, labelled.outcomes
 
 
 def archive_at(

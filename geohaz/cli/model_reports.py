@@ -201,7 +201,7 @@ def explain(
         return
     path, day, elements = report_path(out, "case"), pd.Timestamp(date) if date else None, None
     if snowpack:
-        days, elements = archive_at(snowpack, stations, job, workers).station_record(station)
+        days, elements = archive_at(snowpack, stations, job, workers).station_days(station)
     else:
         days = at_station(features_for(table, models) if table else training_table(samples), station)
     reasons = {layer: explain_day(one, days, day) for layer, one in models.by_layer.items()} if day else {}

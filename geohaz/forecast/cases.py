@@ -8,7 +8,7 @@ import numpy as np
 from geohaz.forecast.days import YEAR_DAYS
 from geohaz.forecast.norms import Norms
 from geohaz.forecast.quantiles import FITTED_LEADS, LEADS, Floats, Mask
-from geohaz.forecast.record import Indices, Record
+from geohaz.forecast.record import Indices, SweHistory
 from geohaz.inputs.swe.columns import WEATHER
 
 WINDOW_DAYS = 60
@@ -21,7 +21,7 @@ class Cases:
     `weather` is (case, day from the origin on) by variable: a forecast, or the truth when training.
     """
 
-    record: Record
+    record: SweHistory
     norms: Norms
     station: Indices
     day: Indices

@@ -12,7 +12,7 @@ from geohaz.forecast.days import true_dates
 from geohaz.forecast.forecaster import BASELINES, Forecaster
 from geohaz.forecast.protocol import SCORED_LEADS, protocol_origins
 from geohaz.forecast.quantiles import DECIMALS, QUANTILE_COLUMNS, pinball
-from geohaz.forecast.record import Record
+from geohaz.forecast.record import SweHistory
 from geohaz.forecast.training import train
 
 
@@ -31,7 +31,7 @@ def hindcast(
         raise InputError(
             f"The test years must come after the training years. Start them after {train_until}."
         )
-    _origins(Record.of(history), years)  # refuse before the training, not after it
+    _origins(SweHistory.of(history), years)  # refuse before the training, not after it
     forecaster = train(
         history, method, first_year=train_from, last_year=train_until, for_weather=true_weather, seed=seed
     )
@@ -47,7 +47,7 @@ def replay(
     SWE, `q10`, `q50`, `q90` and the `method` really used. Leads skip 29 February, as the protocol does.
     `true_weather` keeps the origins whose next 30 days of weather are on record, and reveals that weather.
     """
-    record = Record.of(history)
+    record = SweHistory.of(history)
     origins = _origins(record, years)
     norms = forecaster.norms.for_record(record, before_year=years[0])
     cases = Cases(record, norms, origins["station"].to_numpy(), origins["day"].to_numpy())
@@ -91,7 +91,7 @@ def scores(forecasts: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     return table.sort_values("phase", ascending=False, kind="stable", ignore_index=True)
 
 
-def _origins(record: Record, years: tuple[int, int]) -> pd.DataFrame:
+def _origins(record: SweHistory, years: tuple[int, int]) -> pd.DataFrame:
     origins = protocol_origins(record, *years)
     if origins.empty:
         raise InputError(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from geohaz.forecast.days import APRIL_5, DECEMBER_22, YEAR_DAYS
 from geohaz.forecast.quantiles import FITTED_LEADS, Floats, known_mean, known_quantiles
-from geohaz.forecast.record import Record
+from geohaz.forecast.record import SweHistory
 
 POOLED_DAYS = 15
 SWE_SMOOTHING_DAYS, RATE_SMOOTHING_DAYS, CHANGE_SMOOTHING_DAYS = 3, 13, 25
@@ -33,7 +33,7 @@ class Norms:
     winter_change_mm: Floats  # (fitted lead, quantile), over 22 December to 5 April
 
     @classmethod
-    def of(cls, record: Record) -> "Norms":
+    def of(cls, record: SweHistory) -> "Norms":
         swe_mm = record.by_year
         observed = (~np.isnan(swe_mm[..., DECEMBER_22 : APRIL_5 + 1])).sum(-1) >= MIN_WINTER_DAYS
         peaks_mm = np.where(observed, np.fmax.reduce(swe_mm, axis=-1), np.nan)
@@ -60,7 +60,7 @@ class Norms:
         by_day = np.moveaxis(self.change_mm, 1, -1)[..., None, :]
         return np.ascontiguousarray(np.moveaxis(_seasonal_mean(by_day, CHANGE_SMOOTHING_DAYS), -1, 1))
 
-    def for_record(self, record: Record, before_year: int) -> "Norms":
+    def for_record(self, record: SweHistory, before_year: int) -> "Norms":
         """In the record's order. A station that is new here gets the norms of its own earlier years."""
         position = pd.Index(self.stations).get_indexer(pd.Index(record.stations))
         new, earlier = position < 0, record.years < before_year

@@ -13,7 +13,7 @@ from geohaz.forecast.days import YEAR_DAYS, day_numbers, is_leap_day
 from geohaz.forecast.forecaster import Forecaster
 from geohaz.forecast.norms import Norms
 from geohaz.forecast.quantiles import LEADS, QUANTILES, Floats
-from geohaz.forecast.record import Record
+from geohaz.forecast.record import SweHistory
 from geohaz.forecast.store import load_forecaster
 from geohaz.inputs.swe.columns import SNOW, WEATHER
 from geohaz.inputs.swe.sites import forecast_variables
@@ -37,7 +37,7 @@ def outlook(
         raise InputError("This forecast model was trained on made-up data. Train one on real records.")
     if weather is not None and "weather" not in forecaster.members:
         raise InputError("This forecast model cannot use a weather forecast. Train it with --for-weather.")
-    record, days = Record.of(history), np.asarray(origins, dtype="datetime64[D]")
+    record, days = SweHistory.of(history), np.asarray(origins, dtype="datetime64[D]")
     stations = np.arange(len(record.stations))
     swe_mm = np.empty((len(stations), len(days), len(LEADS), len(QUANTILES)), dtype="float32")
     method = np.empty(swe_mm.shape[:2], dtype=object)
@@ -62,7 +62,7 @@ def outlook(
     )
 
 
-def _with_leap_day(record: Record, history: xr.Dataset, origin: np.datetime64) -> Record:
+def _with_leap_day(record: SweHistory, history: xr.Dataset, origin: np.datetime64) -> SweHistory:
     """To forecast from 29 February, its snow takes the place of the 28th's."""
     day, leap_day = (
         int(day_numbers(origin)) - record.first_day,

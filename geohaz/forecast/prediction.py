@@ -14,7 +14,7 @@ from geohaz.forecast.days import YEAR_DAYS, day_numbers
 from geohaz.forecast.forecaster import BASELINES, Forecaster
 from geohaz.forecast.outlook import outlook
 from geohaz.forecast.quantiles import DECIMALS, QUANTILE_COLUMNS
-from geohaz.forecast.record import Record
+from geohaz.forecast.record import SweHistory
 
 RECENT_DAYS = 7
 
@@ -43,7 +43,9 @@ def predict(
             "The model was trained up to this winter or later, so this forecast is no test of its skill."
         )
     # The norms of new sites are the slow part, so all three models share them.
-    forecaster = replace(forecaster, norms=forecaster.norms.for_record(Record.of(history), before_year=year))
+    forecaster = replace(
+        forecaster, norms=forecaster.norms.for_record(SweHistory.of(history), before_year=year)
+    )
     runs = {forecaster.method: outlook(forecaster, history, [origin], weather)}
     runs |= {
         name: outlook(forecaster.baseline(name), history, [origin]) for name in BASELINES if name not in runs

@@ -5,7 +5,7 @@ import pandas as pd
 
 from geohaz.forecast.cases import WINDOW_DAYS
 from geohaz.forecast.days import APRIL_5, DECEMBER_22, YEAR_DAYS
-from geohaz.forecast.record import Record
+from geohaz.forecast.record import SweHistory
 
 SCORED_LEADS = np.array([1, 3, 7, 14, 30])
 WINTER_DAYS = np.arange(DECEMBER_22, APRIL_5 + 1, 7)
@@ -14,7 +14,7 @@ OCTOBER_TO_JUNE_DAYS = 273
 MIN_SEASON_SHARE = 0.9
 
 
-def protocol_origins(record: Record, first_year: int, last_year: int) -> pd.DataFrame:
+def protocol_origins(record: SweHistory, first_year: int, last_year: int) -> pd.DataFrame:
     """Rows of `station` and `day` (positions in the record) and `phase`, winter or melt.
 
     Winter origins are weekly. Melt origins follow each site's peak, which is known only in hindsight.

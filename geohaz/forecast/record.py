@@ -24,7 +24,7 @@ Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Record:
+class SweHistory:
     """Each series is (station, day) over whole water years. `place` is longitude, latitude, altitude."""
 
     stations: NDArray[np.str_]
@@ -33,7 +33,7 @@ class Record:
     series: dict[str, Floats]
 
     @classmethod
-    def of(cls, cube: xr.Dataset) -> "Record":
+    def of(cls, cube: xr.Dataset) -> "SweHistory":
         if "swe" not in cube or not cube["swe"].size:
             raise InputError("There is no SWE to forecast from. SNOWPACK has it in .met and .smet files.")
         cube = forecast_variables(cube)
@@ -63,15 +63,15 @@ class Record:
     def first_day(self) -> int:
         return self.first_year * YEAR_DAYS
 
-    def only_years(self, kept: Mask) -> "Record":
+    def only_years(self, kept: Mask) -> "SweHistory":
         days = np.repeat(kept, YEAR_DAYS)
         return replace(
             self, series={name: np.where(days, values, np.nan) for name, values in self.series.items()}
         )
 
-    def only_stations(self, kept: Mask) -> "Record":
+    def only_stations(self, kept: Mask) -> "SweHistory":
         series = {name: values[kept] for name, values in self.series.items()}
-        return Record(self.stations[kept], self.place[kept], self.first_year, series)
+        return SweHistory(self.stations[kept], self.place[kept], self.first_year, series)
 
     def take(self, name: str, station: Indices, day: Indices) -> Floats:
         """Values at these positions, NaN outside the record."""

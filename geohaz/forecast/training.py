@@ -11,13 +11,13 @@ from geohaz.forecast.blend import Blend, fit_blend
 from geohaz.forecast.cases import Cases
 from geohaz.forecast.days import YEAR_DAYS, phase_of
 from geohaz.forecast.forecaster import BASELINES, Forecaster
-from geohaz.forecast.members import SOURCES, is_installed, member_class
+from geohaz.forecast.members import IMPLEMENTATIONS, is_installed, member_class
 from geohaz.forecast.members.base import Member, has_recent_days
 from geohaz.forecast.norms import Norms
 from geohaz.forecast.quantiles import FITTED_LEADS, Floats
-from geohaz.forecast.record import Record
+from geohaz.forecast.record import SweHistory
 
-METHODS = ("ensemble", *(name for name in SOURCES if name != "weather"))
+METHODS = ("ensemble", *(name for name in IMPLEMENTATIONS if name != "weather"))
 ENSEMBLE_MEMBERS = ("trees", "pooled-mlp", "transformer", "arima", "transfer", "climatology")
 MIN_CASES, MAX_CASES = 30, 120_000
 BARE_GROUND_SHARE = 0.1
@@ -42,7 +42,7 @@ def train(
     """
     if method not in METHODS:
         raise InputError(f"There is no method '{method}'. Choose from {', '.join(METHODS)}.")
-    record = Record.of(history)
+    record = SweHistory.of(history)
     years = record.years
     record = record.only_years((years >= (first_year or years[0])) & (years <= (last_year or years[-1])))
     cases = training_cases(record, Norms.of(record), seed)
@@ -70,7 +70,7 @@ def train(
     )
 
 
-def training_cases(record: Record, norms: Norms, seed: int) -> Cases:
+def training_cases(record: SweHistory, norms: Norms, seed: int) -> Cases:
     """A sample of the origins whose targets are known. Few are kept where nothing happens."""
     station, day = np.nonzero(~np.isnan(record.swe_mm))
     random = np.random.default_rng(seed)

@@ -13,8 +13,8 @@ from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.accidents import with_every_role
 from geohaz.model.labelling.days import made_up_rows
-from geohaz.model.labelling.labels import UNSEEN, Labelled, days_of, fates_of, label_days
-from geohaz.model.labelling.station_match import DEFAULT_MAX_KM, Network
+from geohaz.model.labelling.labels import UNSEEN, Labelled, accident_outcomes, days_of, label_days
+from geohaz.model.labelling.station_match import DEFAULT_MAX_KM, StationMatcher
 from geohaz.model.samples import MIN_DAYS_PER_CLASS
 from geohaz.snowpack.features import read_features, read_headers
 from geohaz.snowpack.folder import find_runs
@@ -58,7 +58,7 @@ class Archive:
             workers=self.workers,
         )
 
-    def station_record(self, station: str) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    def station_days(self, station: str) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """One station's daily features and, if it has profiles, every snow element in them."""
         runs = find_runs(self.folder, self.known_ids, self.settings.pattern)
         found = match_ids([station], runs).get(station)
@@ -90,21 +90,21 @@ def label_archive(
             "(the study had 49 and 82). Add more winters."
         )
     stations = _with_hourly(archive, not_hourly)
-    ties = Network(stations, municipalities, max_km).tie_all(accidents)
-    first_choices = {tie.choices[0][0] for tie in ties if tie.choices}
+    matches = StationMatcher(stations, municipalities, max_km).match_all(accidents)
+    first_choices = {match.choices[0][0] for match in matches if match.choices}
     days = days_of(archive.features(first_choices))
-    fates = fates_of(accidents, ties, days)
-    unseen = [tie for tie, reason in zip(ties, fates["reason"], strict=True) if reason == UNSEEN]
-    if others := {station for tie in unseen for station, _ in tie.choices} - first_choices:
+    outcomes = accident_outcomes(accidents, matches, days)
+    unseen = [match for match, reason in zip(matches, outcomes["reason"], strict=True) if reason == UNSEEN]
+    if others := {station for match in unseen for station, _ in match.choices} - first_choices:
         days = pd.concat([days, days_of(archive.features(others))], ignore_index=True)
-        fates = fates_of(accidents, ties, days)
-    used = set(fates["station"][fates["outcome"] != "left out"])
+        outcomes = accident_outcomes(accidents, matches, days)
+    used = set(outcomes["station"][outcomes["outcome"] != "left out"])
     perturbed = [
         _rerun(archive, folder, used).assign(rerun=number) for number, folder in enumerate(reruns, 1)
     ]
     days = pd.concat([days.assign(rerun=0), *perturbed], ignore_index=True)
     made_up = archive.made_up or bool(made_up_rows(accidents).any())
-    return label_days(days, fates, stations, archive.winters, made_up=made_up)
+    return label_days(days, outcomes, stations, archive.winters, made_up=made_up)
 
 
 def _with_hourly(archive: Archive, not_hourly: Sequence[str]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from geohaz.model.evaluation import Ranks, ranks_of
+from geohaz.model.evaluation import RankingSkill, ranking_skill
 from geohaz.model.fitting.recipes import BALANCES, BEST, FAMILIES, parse_estimator
 from geohaz.model.fitting.splits import choose_split
 from geohaz.model.fitting.trials import Trials
@@ -18,14 +18,14 @@ MAX_SVM_ROWS = 30_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class EstimatorSkill:
     """`gain` is average precision minus the forest's. `chosen` has the recipe of each fold.
 
     `edges` are the map's for each recipe. `dangerous_days_green` counts held-out days under them.
     """
 
     estimator: str
-    ranks: Ranks
+    ranks: RankingSkill
     gain: Estimate
     chosen: tuple[str, ...]
     can_be_saved: bool
@@ -40,7 +40,7 @@ class Comparison:
     made_up: bool
     dangerous_days: int
     safe_days: int
-    entries: tuple[Entry, ...]
+    entries: tuple[EstimatorSkill, ...]
     skipped: dict[str, str]
     colouring: Colouring
 
@@ -69,9 +69,9 @@ def compare(
         scores = held_out_scores(trials, folds)
         counted = count_colours(trials, folds, colouring, card)
         entries.append(
-            Entry(
+            EstimatorSkill(
                 estimator=estimator,
-                ranks=ranks_of(samples, rows, scores),
+                ranks=ranking_skill(samples, rows, scores),
                 gain=precision_gain(samples.dangerous[rows], scores[rows], forest, samples.week[rows]),
                 chosen=tuple(fold.recipe.name for fold in folds),
                 can_be_saved=folds[0].recipe.can_be_saved,

@@ -17,16 +17,16 @@ from geohaz.model.runtime.colours import MATCHED, Colouring, Edges
 from geohaz.model.samples import Samples
 from geohaz.model.verification.colour_counts import count_colours
 from geohaz.model.verification.intervals import Estimate, at_least_binomial, estimate
-from geohaz.model.verification.measures import Counts, Ranking, Scores, count
+from geohaz.model.verification.measures import ContingencyTable, Ranking, Scores, count
 from geohaz.model.verification.nested import Fold, held_out_scores, nested_folds, thresholds
 from geohaz.model.verification.rule import Rule, fit_rule
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AlarmSkill:
     """Alarms against labels. `threshold` is None where each fold has its own."""
 
-    counts: Counts
+    counts: ContingencyTable
     detection_rate: Estimate
     cleared_rate: Estimate
     false_alarm_ratio: Estimate
@@ -35,7 +35,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Ranks:
+class RankingSkill:
     """Measures that need no threshold. `chance` is the average precision of guessing."""
 
     average_precision: Estimate
@@ -49,7 +49,7 @@ class FoldResult:
     chosen: str
     threshold: float
     threshold_from: str
-    counts: Counts
+    counts: ContingencyTable
     average_precision: float
     rule: Rule | None
 
@@ -62,13 +62,13 @@ class Evaluation:
     source: str
     held_out: str
     made_up: bool
-    headline: Outcome
-    ranks: Ranks
-    with_snow: Outcome
-    rule: Outcome | None
-    post_hoc: Outcome
-    in_sample: Outcome
-    shuffled: Ranks
+    headline: AlarmSkill
+    ranks: RankingSkill
+    with_snow: AlarmSkill
+    rule: AlarmSkill | None
+    post_hoc: AlarmSkill
+    in_sample: AlarmSkill
+    shuffled: RankingSkill
     folds: tuple[FoldResult, ...]
     colours: pd.DataFrame
     edges: dict[str, Edges]
@@ -106,10 +106,10 @@ def evaluate(
         source=samples.source,
         held_out=split.held_out,
         made_up=samples.made_up,
-        headline=_outcome(samples, rows, alarms),
-        ranks=ranks_of(samples, rows, scores),
-        with_snow=_outcome(samples, rows & ~samples.snow_free, alarms),
-        rule=_outcome(samples, rows, rule_alarms) if all(rules) else None,
+        headline=_alarm_skill(samples, rows, alarms),
+        ranks=ranking_skill(samples, rows, scores),
+        with_snow=_alarm_skill(samples, rows & ~samples.snow_free, alarms),
+        rule=_alarm_skill(samples, rows, rule_alarms) if all(rules) else None,
         post_hoc=_at_own_crossing(samples, rows, scores),
         in_sample=_in_sample(estimator, trials),
         shuffled=_shuffled(samples, split, workers),
@@ -124,13 +124,13 @@ def evaluate(
     )
 
 
-def ranks_of(samples: Samples, rows: Mask, scores: Scores) -> Ranks:
+def ranking_skill(samples: Samples, rows: Mask, scores: Scores) -> RankingSkill:
     ranking, weeks = Ranking(samples.dangerous[rows], scores[rows]), samples.week[rows]
     chance = float(samples.dangerous[rows].mean())
-    return Ranks(estimate(ranking.average_precision, weeks), estimate(ranking.roc_auc, weeks), chance)
+    return RankingSkill(estimate(ranking.average_precision, weeks), estimate(ranking.roc_auc, weeks), chance)
 
 
-def _outcome(samples: Samples, rows: Mask, alarms: Mask, threshold: float | None = None) -> Outcome:
+def _alarm_skill(samples: Samples, rows: Mask, alarms: Mask, threshold: float | None = None) -> AlarmSkill:
     labels, alarms, weeks = samples.dangerous[rows], alarms[rows], samples.week[rows]
 
     def measured(name: str) -> Estimate:
@@ -140,7 +140,7 @@ def _outcome(samples: Samples, rows: Mask, alarms: Mask, threshold: float | None
     detection = at_least_binomial(measured("detection_rate"), counts.hits, counts.misses)
     cleared = at_least_binomial(measured("cleared_rate"), counts.correct_negatives, counts.false_alarms)
     false_alarms = at_least_binomial(measured("false_alarm_ratio"), counts.false_alarms, counts.hits)
-    return Outcome(counts, detection, cleared, false_alarms, _peirce(detection, cleared), threshold)
+    return AlarmSkill(counts, detection, cleared, false_alarms, _peirce(detection, cleared), threshold)
 
 
 def _peirce(detection: Estimate, cleared: Estimate) -> Estimate:
@@ -151,26 +151,26 @@ def _peirce(detection: Estimate, cleared: Estimate) -> Estimate:
     return Estimate(value, value - below, value + above)
 
 
-def _at_own_crossing(samples: Samples, rows: Mask, scores: Scores) -> Outcome:
+def _at_own_crossing(samples: Samples, rows: Mask, scores: Scores) -> AlarmSkill:
     crossing = Ranking(samples.dangerous[rows], scores[rows]).crossing()
-    return _outcome(samples, rows, scores > crossing, crossing)
+    return _alarm_skill(samples, rows, scores > crossing, crossing)
 
 
-def _in_sample(estimator: str, trials: Trials) -> Outcome:
+def _in_sample(estimator: str, trials: Trials) -> AlarmSkill:
     samples, rows = trials.samples, trials.samples.labelled
     recipe = choose(estimator, trials, strictest_split(samples))
     fits = trials.fit(recipe, np.ones_like(rows))
-    return _at_own_crossing(samples, rows, predict(samples, fits, recipe.diet, rows))
+    return _at_own_crossing(samples, rows, predict(samples, fits, recipe.preprocessing, rows))
 
 
-def _shuffled(samples: Samples, split: Split, workers: int | None) -> Ranks:
+def _shuffled(samples: Samples, split: Split, workers: int | None) -> RankingSkill:
     """The study's forest on labels dealt at random within each fold. Skill here would mean a leak."""
     labels, dealer = samples.days["label"].to_numpy(copy=True), np.random.default_rng(0)
     for part in (*split.tests, ~split.tested):
         labels[part & samples.labelled] = dealer.permutation(labels[part & samples.labelled])
     dealt = replace(samples, days=samples.days.assign(label=labels))
     scores = Trials(dealt, workers).held_out(family_recipe(STUDY_ESTIMATOR), split)
-    return ranks_of(dealt, split.tested & samples.labelled, scores)
+    return ranking_skill(dealt, split.tested & samples.labelled, scores)
 
 
 def _fold_result(

@@ -12,7 +12,7 @@ from geohaz.ids import match_ids
 from geohaz.model.labelling.days import made_up_rows
 from geohaz.model.runtime.card import LayerName
 from geohaz.model.runtime.colours import MATCHED, Colouring
-from geohaz.model.runtime.saved import Model
+from geohaz.model.runtime.saved import LayerModel
 from geohaz.model.samples import Samples
 from geohaz.model.scoring import SCORE_COLUMNS, Models, feature_words, score_table, table_rows
 from geohaz.scheme import Scheme
@@ -32,7 +32,7 @@ class DayExplanation:
 
 
 @dataclass(frozen=True)
-class Case:
+class CaseStudy:
     """`days` has the weather and the scores, by date. `elements` is as from `read_water_content`.
 
     `trained_on` is None for a model that came without its training days.
@@ -58,7 +58,7 @@ def at_station(table: pd.DataFrame, station: str) -> pd.DataFrame:
     return days[days["rerun"] == 0] if "rerun" in days else days
 
 
-def explain_day(model: Model, days: pd.DataFrame, date: pd.Timestamp) -> DayExplanation:
+def explain_day(model: LayerModel, days: pd.DataFrame, date: pd.Timestamp) -> DayExplanation:
     """`days` is one station's feature table. Each split's change in score is credited to its feature."""
     station, day = days["station"].iloc[0], f"{date:%Y-%m-%d}"
     row, rows = np.flatnonzero(days["date"] == date)[:1], table_rows(model, days)
@@ -94,7 +94,7 @@ def station_case(
     when: int | pd.Timestamp | None = None,
     elements: pd.DataFrame | None = None,
     colourings: Mapping[LayerName, Colouring] | None = None,
-) -> Case:
+) -> CaseStudy:
     """`days` is one station's feature table. `when` is a winter or a day in it; by default the last."""
     winters, station = Winters(*models.main.card.winter_start), days["station"].iloc[0]
     of_day = winters.of(days["date"])
@@ -115,7 +115,7 @@ def station_case(
         elements = elements[winters.of(elements["time"]) == winter]
     cards = {layer: model.card for layer, model in models.by_layer.items()}
     colourings = colourings or dict.fromkeys(cards, MATCHED)
-    return Case(
+    return CaseStudy(
         station,
         winter_name(winter),
         series.drop_duplicates("date").set_index("date").sort_index().asfreq("D"),

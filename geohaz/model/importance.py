@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from geohaz.model.fitting.recipes import Recipe, saved_recipe
 from geohaz.model.fitting.splits import Mask, Split, strictest_split
 from geohaz.model.fitting.trials import Trials
-from geohaz.model.runtime.saved import Model
+from geohaz.model.runtime.saved import LayerModel
 from geohaz.model.samples import Samples
 from geohaz.model.scoring import feature_words
 from geohaz.model.verification.measures import Ranking
@@ -32,7 +32,7 @@ class Importance:
     made_up: bool
 
 
-def importance(model: Model, samples: Samples, workers: int | None = None) -> Importance:
+def importance(model: LayerModel, samples: Samples, workers: int | None = None) -> Importance:
     """`samples` are those on which the model was trained; it is fitted again without each fold."""
     split = strictest_split(samples)
     words = [phrase.en for phrase in feature_words(model)]
@@ -50,9 +50,9 @@ def _permutation_falls(
     samples: Samples, recipe: Recipe, split: Split, workers: int | None
 ) -> NDArray[np.float64]:
     """Shape (feature, shuffle). Days without snow score 0 whatever their features, so they stay out."""
-    trials, judged = Trials(samples, 1), samples.labelled & ~samples.snow_free
-    tests = [test for test in split.tests if (test & judged).any()]
-    folds = [(split.among & ~test, test & judged) for test in tests]
+    trials, verified = Trials(samples, 1), samples.labelled & ~samples.snow_free
+    tests = [test for test in split.tests if (test & verified).any()]
+    folds = [(split.among & ~test, test & verified) for test in tests]
     results = Threads(workers).map(_shuffled_scores, (trials, recipe), folds)
     scores = np.concatenate(list(with_progress(results, len(folds), "Shuffling features")), axis=2)
     labels = np.concatenate([samples.dangerous[rows] for _, rows in folds])
@@ -65,7 +65,7 @@ def _permutation_falls(
 def _shuffled_scores(task: tuple[Trials, Recipe], fold: tuple[Mask, Mask]) -> NDArray[np.float64]:
     """Shape (feature + 1, shuffle, row). In the last of the first axis nothing is shuffled."""
     (trials, recipe), (train, rows) = task, fold
-    fits, features = trials.fit(recipe, train), trials.samples.features(rows, recipe.diet.changes)
+    fits, features = trials.fit(recipe, train), trials.samples.features(rows, recipe.preprocessing.changes)
     row_count, width = features.shape
     orders = np.random.default_rng(0).permuted(np.tile(np.arange(row_count), (SHUFFLES, 1)), axis=1)
     scores = []

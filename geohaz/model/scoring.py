@@ -30,8 +30,8 @@ from geohaz.model.labelling.seasons import day_of_winter
 from geohaz.model.runtime.card import Card, LayerName
 from geohaz.model.runtime.changes import LAGS_DAYS, change_name, earlier_rows
 from geohaz.model.runtime.colours import Colouring, Edges
-from geohaz.model.runtime.rows import Rows, refuse_unfit, rows_of, score_rows
-from geohaz.model.runtime.saved import Model, read_cards, read_model
+from geohaz.model.runtime.rows import ScoringRows, refuse_unfit, rows_of, score_rows
+from geohaz.model.runtime.saved import LayerModel, read_cards, read_model
 from geohaz.scheme import Words
 from geohaz.snowpack.catalogue import FEATURES
 
@@ -44,7 +44,7 @@ GAPS_NAMED = 5
 class Models:
     """The models of one folder, by the layer that each gives. `fingerprint` changes when any does."""
 
-    by_layer: dict[LayerName, Model]
+    by_layer: dict[LayerName, LayerModel]
     fingerprint: str
 
     @property
@@ -52,7 +52,7 @@ class Models:
         return tuple(self.by_layer)
 
     @property
-    def main(self) -> Model:
+    def main(self) -> LayerModel:
         """The model of `danger`, or the dry-type one where there is no other."""
         return self.by_layer.get("danger") or self.by_layer["danger_dry"]
 
@@ -143,7 +143,7 @@ def _gaps_if_unscored(cube: xr.Dataset) -> NDArray[np.uint8]:
     return np.select(causes, [COARSE_PROFILES, LACKS_FEATURES], NOT_DELIVERED).astype("uint8")
 
 
-def _cube_rows(model: Model, cube: xr.Dataset) -> Rows:
+def _cube_rows(model: LayerModel, cube: xr.Dataset) -> ScoringRows:
     refuse_unfit(model, cube)
     if not model.card.history_days:
         return rows_of(model, cube, None)
@@ -153,7 +153,7 @@ def _cube_rows(model: Model, cube: xr.Dataset) -> Rows:
     return rows_of(model, cube, np.where(days < 0, -1, first_rows + days).reshape(len(LAGS_DAYS), -1))
 
 
-def table_rows(model: Model, table: pd.DataFrame) -> Rows:
+def table_rows(model: LayerModel, table: pd.DataFrame) -> ScoringRows:
     """A model trained on a table expects a stray empty cell, and imputes it if it matters little."""
     # One made-up row must not let a made-up model score the real ones.
     cube = as_cube(table).assign_attrs(table.attrs, made_up=int(made_up_rows(table).all()))
@@ -172,7 +172,7 @@ def reason_words(models: Models) -> tuple[Words, ...]:
     return feature_words(models.main)
 
 
-def feature_words(model: Model) -> tuple[Words, ...]:
+def feature_words(model: LayerModel) -> tuple[Words, ...]:
     words = {name: FEATURES[name].words if name in FEATURES else Words(name, name) for name in model.inputs}
     changes = {
         change_name(name, lag): Words(f"{lag}-day change in {base.en}", f"{base.ja}の{lag}日間の変化")

@@ -23,7 +23,7 @@ from geohaz.model.labelling.labels import label_cube
 from geohaz.model.labelling.seasons import spring_from_day
 from geohaz.model.runtime.card import STUDY_ESTIMATOR, Card, Input, LayerName, Skill
 from geohaz.model.runtime.changes import LAGS_DAYS, names_with_changes
-from geohaz.model.runtime.saved import Model, read_cards, read_days, save_folder
+from geohaz.model.runtime.saved import LayerModel, read_cards, read_days, save_folder
 from geohaz.model.samples import Samples, samples_from_parquet, shortfall
 from geohaz.model.scoring import Models, load_models
 from geohaz.model.verification.measures import Ranking
@@ -65,16 +65,18 @@ def train_study_models(
 
 def train_model(
     samples: Samples, estimator: str = STUDY_ESTIMATOR, workers: int | None = None, *, assess: bool = True
-) -> Model:
+) -> LayerModel:
     """One model on all the samples. To `assess` it, its threshold and skill come from held-out folds."""
     check_trainable(estimator)
     trials, rows = Trials(samples, workers), samples.labelled
     split = strictest_split(samples) if assess else None
     recipe = choose(estimator, trials, split)
-    if not (samples.original.all() or recipe.diet.reruns):
+    if not (samples.original.all() or recipe.preprocessing.reruns):
         log.info("The reruns are saved for `geohaz compare`. To train on them, add +reruns to the estimator.")
     fits = trials.fit(recipe, np.ones_like(rows))
-    scores = (trials.held_out(recipe, split) if split else predict(samples, fits, recipe.diet, rows))[rows]
+    scores = (
+        trials.held_out(recipe, split) if split else predict(samples, fits, recipe.preprocessing, rows)
+    )[rows]
     ranking = Ranking(samples.dangerous[rows], scores)
     skill = None
     if split:
@@ -92,8 +94,8 @@ def train_model(
         source=samples.source,
         made_up=samples.made_up,
         inputs=_inputs(samples),
-        history_days=max(LAGS_DAYS) if recipe.diet.changes else 0,
-        features=names_with_changes(samples.inputs) if recipe.diet.changes else samples.inputs,
+        history_days=max(LAGS_DAYS) if recipe.preprocessing.changes else 0,
+        features=names_with_changes(samples.inputs) if recipe.preprocessing.changes else samples.inputs,
         importance=tuple(split_importance(fits).round(DECIMALS).clip(0, 1)),
         winters=tuple(map(winter_name, np.unique(samples.winter[rows]))),
         winter_start=(samples.winters.start_month, samples.winters.start_day),
@@ -107,7 +109,7 @@ def train_model(
         matched_edges=match_recipe(trials, recipe, split),
         trained_with={"geohaz": __version__, "scikit-learn": version("scikit-learn")},
     )
-    return Model(card, flatten(fits, samples.features(np.ones_like(rows), recipe.diet.changes)))
+    return LayerModel(card, flatten(fits, samples.features(np.ones_like(rows), recipe.preprocessing.changes)))
 
 
 def check_trainable(estimator: str) -> None:
@@ -132,14 +134,14 @@ def learnable(samples: Mapping[LayerName, Samples]) -> dict[LayerName, Samples]:
 
 
 def for_each_layer(
-    samples: Mapping[LayerName, Samples], judge: Callable[[LayerName, Samples], Result]
+    samples: Mapping[LayerName, Samples], verify: Callable[[LayerName, Samples], Result]
 ) -> dict[LayerName, Result]:
     """One model's events may allow a split that the other's do not. Refuses only if neither's do."""
     results: dict[LayerName, Result] = {}
     refusals: dict[LayerName, InputError] = {}
     for layer, days in learnable(samples).items():
         try:
-            results[layer] = judge(layer, days)
+            results[layer] = verify(layer, days)
         except InputError as error:
             refusals[layer] = error
     if not results:
@@ -163,7 +165,9 @@ def load_samples(folder: Path) -> dict[LayerName, Samples]:
     }
 
 
-def _save(models: Mapping[LayerName, Model], samples: Mapping[LayerName, Samples], folder: Path) -> Models:
+def _save(
+    models: Mapping[LayerName, LayerModel], samples: Mapping[LayerName, Samples], folder: Path
+) -> Models:
     save_folder(models, {layer: days.to_parquet() for layer, days in samples.items()}, folder)
     return load_models(folder)
 

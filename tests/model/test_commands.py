@@ -103,10 +103,10 @@ def test_place_names_reach_their_stations_and_reruns_are_kept(aomori, tmp_path):
         *("--stations", aomori / "stations.csv", "--municipalities", aomori / "N03-21_02_210101.topojson"),
         *("--reruns", aomori / "snowpack"),
     )
-    fates = pd.read_csv(tmp_path / "private/accident-outcomes.csv", dtype=str)
-    assert fates["station"][:12].tolist() == ["31461", "31312"] * 6
-    assert fates["outcome"][:12].tolist() == ["dry"] * 6 + ["wet"] * 6
-    assert fates["reason"].iloc[-1] == "its place is not in the boundary file"
+    outcomes = pd.read_csv(tmp_path / "private/accident-outcomes.csv", dtype=str)
+    assert outcomes["station"][:12].tolist() == ["31461", "31312"] * 6
+    assert outcomes["outcome"][:12].tolist() == ["dry"] * 6 + ["wet"] * 6
+    assert outcomes["reason"].iloc[-1] == "its place is not in the boundary file"
     days = pd.read_parquet(next(tmp_path.glob("private/*-days.parquet")))
     assert days.groupby("rerun")["label"].sum().nunique() == 1
     assert set(days["rerun"]) == {0, 1}

@@ -37,7 +37,7 @@ def test_days_before_an_accident_are_safe_and_later_ones_unknown(cube):
 
 def test_with_several_accidents_no_day_counts_twice_or_both_ways(cube):
     labelled = label_cube(cube, rows([7, 4, 4, 5], station="S1"))
-    assert labelled.fates["outcome"].tolist() == ["wet", "wet", "repeat", "dry"]
+    assert labelled.outcomes["outcome"].tolist() == ["wet", "wet", "repeat", "dry"]
     assert pattern(labelled.samples["danger"]) == "...!?.!???"
     assert pattern(labelled.samples["danger_dry"]) == "...?!?????"
 
@@ -56,17 +56,17 @@ def test_an_incomplete_day_is_not_a_safe_day(cube):
 def test_the_nearest_station_that_reported_hourly_that_day_is_used(cube):
     cube["series_step_h"][0] = 24
     cube["series_step_h"][3, 3] = np.nan
-    fates = label_cube(cube, rows([4, 4, 7, 7], lon=140.0, lat=[40.01, 40.29, 40.29, 40.6])).fates
-    assert fates["station"].tolist() == ["S1", "S2", "S3", ""]
-    assert fates["distance_km"][:3].tolist() == [10.0, 10.0, 1.1]
-    assert fates["reason"][3] == "no hourly station lies within 20 km"
+    outcomes = label_cube(cube, rows([4, 4, 7, 7], lon=140.0, lat=[40.01, 40.29, 40.29, 40.6])).outcomes
+    assert outcomes["station"].tolist() == ["S1", "S2", "S3", ""]
+    assert outcomes["distance_km"][:3].tolist() == [10.0, 10.0, 1.1]
+    assert outcomes["reason"][3] == "no hourly station lies within 20 km"
 
 
 def test_every_row_that_is_left_out_says_why(cube):
     cube["swe"][0, 1] = cube["snow_depth"][0, 1] = 0
     cube["top15_lwc_peak"][0, 1] = np.nan
     accidents = rows([2, 20, 4, 4, 4], station=["S0", "S0", "X", "", "S0"], wanted=[True] * 4 + [False])
-    assert label_cube(cube, accidents).fates["reason"].tolist() == [
+    assert label_cube(cube, accidents).outcomes["reason"].tolist() == [
         "no snow is modelled on its day",
         "no hourly output covers its day",
         "its station has no SNOWPACK output",
@@ -83,9 +83,9 @@ def areas(*records):
 def test_a_town_prefers_its_namesake_to_the_station_at_its_centre(cube):
     town = areas(("02202", "弘前市", "青森県", "", shapely.box(139.9, 39.95, 140.1, 40.25)))
     accidents = rows([4], place="弘前市")
-    assert label_cube(cube, accidents, municipalities=town).fates["station"][0] == "S1"
+    assert label_cube(cube, accidents, municipalities=town).outcomes["station"][0] == "S1"
     named = cube.assign_coords(name=("station", ["弘前", "岳", "黒石", "青森"]))
-    assert label_cube(named, accidents, municipalities=town).fates["station"][0] == "S0"
+    assert label_cube(named, accidents, municipalities=town).outcomes["station"][0] == "S0"
 
 
 def test_an_ambiguous_name_lists_its_candidates(cube):

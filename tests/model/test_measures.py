@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from geohaz.model.verification.intervals import Estimate, at_least_binomial, estimate
-from geohaz.model.verification.measures import Counts, Ranking, count
+from geohaz.model.verification.measures import ContingencyTable, Ranking, count
 
 
 @pytest.mark.parametrize(
@@ -19,14 +19,14 @@ def test_the_studys_four_rows(published, detection, cleared, false_alarm_ratio):
     labels = np.repeat([True, True, False, False], published)
     alarms = np.repeat([True, False, True, False], published)
     counts = count(labels, alarms)
-    assert counts == Counts(*published)
+    assert counts == ContingencyTable(*published)
     assert counts.detection_rate == pytest.approx(detection, abs=5e-4)
     assert counts.cleared_rate == pytest.approx(cleared, abs=5e-4)
     assert counts.false_alarm_ratio == pytest.approx(false_alarm_ratio, abs=5e-4)
 
 
 def test_without_alarms_the_false_alarm_ratio_is_unknown():
-    assert np.isnan(Counts(0, 3, 0, 10).false_alarm_ratio)
+    assert np.isnan(ContingencyTable(0, 3, 0, 10).false_alarm_ratio)
 
 
 def test_the_crossing_catches_as_large_a_share_as_it_clears():

@@ -68,9 +68,12 @@ def test_every_tree_model_scores_as_scikit_learn_does_once_loaded(estimator, tmp
     recipe, fresh = saved_recipe(estimator), made_up.table(seed=1)
     fresh.loc[::7, "b"] = np.nan
     unseen = samples_from_table(fresh, "event")
-    expected = predict(unseen, Trials(samples).fit(recipe, samples.labelled), recipe.diet, unseen.labelled)
+    expected = predict(
+        unseen, Trials(samples).fit(recipe, samples.labelled), recipe.preprocessing, unseen.labelled
+    )
     scores = score_table(load_models(tmp_path), fresh)["score"]
-    assert scores.isna().sum() == (3 * 12 if recipe.diet.changes else 0)  # each station's first three days
+    # Each station's first three days have no changes.
+    assert scores.isna().sum() == (3 * 12 if recipe.preprocessing.changes else 0)
     np.testing.assert_allclose(scores.dropna(), expected[scores.notna()], rtol=0, atol=1e-12)
 
 

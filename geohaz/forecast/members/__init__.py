@@ -11,33 +11,33 @@ NETWORK_LIBRARIES = ("jax", "equinox", "optax")
 
 
 @dataclass(frozen=True)
-class Source:
+class Implementation:
     module: str
     name: str
     extra_libraries: tuple[str, ...] = ()
 
 
-SOURCES = {
-    "persistence": Source("baselines", "Persistence"),
-    "climatology": Source("baselines", "Climatology"),
-    "trees": Source("trees", "SiteTrees"),
-    "transfer": Source("trees", "TransferTrees"),
-    "weather": Source("trees", "WeatherTrees"),
-    "arima": Source("arima", "Arima", ("statsmodels",)),
-    "pooled-mlp": Source("pooled", "PooledPerceptron", NETWORK_LIBRARIES),
-    "transformer": Source("pooled", "Transformer", NETWORK_LIBRARIES),
-    "mlp": Source("single_site", "MedianFedBack", NETWORK_LIBRARIES),
-    "mlp-paths": Source("single_site", "SeparatePaths", NETWORK_LIBRARIES),
+IMPLEMENTATIONS = {
+    "persistence": Implementation("baselines", "Persistence"),
+    "climatology": Implementation("baselines", "Climatology"),
+    "trees": Implementation("trees", "SiteTrees"),
+    "transfer": Implementation("trees", "TransferTrees"),
+    "weather": Implementation("trees", "WeatherTrees"),
+    "arima": Implementation("arima", "Arima", ("statsmodels",)),
+    "pooled-mlp": Implementation("pooled", "PooledPerceptron", NETWORK_LIBRARIES),
+    "transformer": Implementation("pooled", "Transformer", NETWORK_LIBRARIES),
+    "mlp": Implementation("single_site", "MedianFedBack", NETWORK_LIBRARIES),
+    "mlp-paths": Implementation("single_site", "SeparatePaths", NETWORK_LIBRARIES),
 }
 
 
 def is_installed(method: str) -> bool:
-    return all(map(find_spec, SOURCES[method].extra_libraries))
+    return all(map(find_spec, IMPLEMENTATIONS[method].extra_libraries))
 
 
 def member_class(method: str) -> type[Member]:
-    source = SOURCES[method]
-    for library in source.extra_libraries:
+    implementation = IMPLEMENTATIONS[method]
+    for library in implementation.extra_libraries:
         require_extra("forecast", library, f"The {method} method")
-    found: type[Member] = getattr(import_module(f"{__name__}.{source.module}"), source.name)
+    found: type[Member] = getattr(import_module(f"{__name__}.{implementation.module}"), implementation.name)
     return found

@@ -32,7 +32,7 @@ EPOCHS, BATCH, LEARNING_RATE = 100, 128, 1e-4
 MIN_DAYS_KNOWN = 54
 
 
-class Perceptron(eqx.Module):
+class SitePerceptron(eqx.Module):
     first: eqx.nn.Linear
     second: eqx.nn.Linear
     last: eqx.nn.Linear
@@ -71,15 +71,15 @@ class MedianFedBack(Member):
         start, dropout = jax.random.split(jax.random.key(seed))
         batches = shuffled_batches(len(whole), BATCH, EPOCHS, seed)
         network = trained(
-            Perceptron(start), _squared_error, rows, batches, optax.adam(LEARNING_RATE), dropout
+            SitePerceptron(start), _squared_error, rows, batches, optax.adam(LEARNING_RATE), dropout
         )
         return cls(
             weights_of(network) | {"scaling_mm": np.array([mean_mm, spread_mm]), "seed": np.array(seed)}
         )
 
     @cached_property
-    def network(self) -> Perceptron:
-        return with_weights(Perceptron, self.arrays)
+    def network(self) -> SitePerceptron:
+        return with_weights(SitePerceptron, self.arrays)
 
     def change_mm(self, cases: Cases) -> Floats:
         mean_mm, spread_mm = self.arrays["scaling_mm"].astype("float32")
@@ -100,7 +100,7 @@ class SeparatePaths(MedianFedBack):
     separate_paths = True
 
 
-def _squared_error(network: Perceptron, row: Rows, key: jax.Array) -> jax.Array:
+def _squared_error(network: SitePerceptron, row: Rows, key: jax.Array) -> jax.Array:
     window, day_of_season, following = row
     return jnp.square(network(window, day_of_season, key) - following)
 
@@ -111,7 +111,7 @@ def _for_each_case(run: Callable[..., jax.Array], *rows: Floats) -> jax.Array:
 
 
 def _passes(
-    network: Perceptron, keys: jax.Array, separate: bool, window: jax.Array, day: jax.Array
+    network: SitePerceptron, keys: jax.Array, separate: bool, window: jax.Array, day: jax.Array
 ) -> jax.Array:
     """(lead, pass). All cases share the dropout masks, so none depends on which others are asked for."""
 

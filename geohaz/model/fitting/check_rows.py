@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geohaz.model.runtime.ensemble import Scaling
-from geohaz.model.runtime.trees import Trees
+from geohaz.model.runtime.trees import FlatTrees
 
 ROW_COUNT = 256
 DRAWS = 8 * ROW_COUNT
@@ -17,7 +17,7 @@ SCATTER_SD, NEAR_SD, BEYOND_ANY_DAY_SD = 0.5, 0.05, 1e4
 
 
 def invent_check_rows(
-    scaling: Scaling, members: Sequence[Trees], training_rows: NDArray[np.float64]
+    scaling: Scaling, members: Sequence[FlatTrees], training_rows: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """Rows scattered about the trees' splits, each feature on its own. `training_rows` only rule rows out."""
     nodes = np.concatenate([member.nodes for member in members])

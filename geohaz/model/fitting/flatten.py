@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from geohaz.model.fitting.check_rows import invent_check_rows
-from geohaz.model.fitting.learners import Fitted
+from geohaz.model.fitting.learners import FittedLearner
 from geohaz.model.runtime.ensemble import Ensemble, Scaling
-from geohaz.model.runtime.trees import NODE, Trees
+from geohaz.model.runtime.trees import NODE, FlatTrees
 
 
-def flatten(fits: Sequence[Fitted], training_rows: NDArray[np.float64]) -> Ensemble:
+def flatten(fits: Sequence[FittedLearner], training_rows: NDArray[np.float64]) -> Ensemble:
     """Learners that were fitted to the same rows. Fails unless the result scores check rows as they do."""
     imputer, scaler = fits[0].preparation
     scaling = Scaling(imputer.statistics_, scaler.mean_, scaler.scale_)
@@ -22,7 +22,7 @@ def flatten(fits: Sequence[Fitted], training_rows: NDArray[np.float64]) -> Ensem
     return Ensemble(scaling, members, check_rows, np.mean([fit.predict(check_rows) for fit in fits], axis=0))
 
 
-def split_importance(fits: Sequence[Fitted]) -> NDArray[np.float64]:
+def split_importance(fits: Sequence[FittedLearner]) -> NDArray[np.float64]:
     """Each feature's share of the fall in impurity (for boosted trees, in loss) over all splits."""
     return np.asarray(np.mean([_importance(fit.classifier) for fit in fits], axis=0))
 
@@ -41,7 +41,7 @@ def _boosted_tables(classifier: Any) -> list[NDArray[np.void]]:
     return [predictor.nodes for (predictor,) in classifier._predictors]
 
 
-def _trees(classifier: Any) -> Trees:
+def _trees(classifier: Any) -> FlatTrees:
     if isinstance(classifier, HistGradientBoostingClassifier):
         trees = [_boosted_nodes(table) for table in _boosted_tables(classifier)]
         base_log_odds = float(classifier._baseline_prediction.item())
@@ -52,7 +52,7 @@ def _trees(classifier: Any) -> Trees:
         is_split = nodes["left"] > 0
         nodes["left"][is_split] += root
         nodes["right"][is_split] += root
-    return Trees(np.concatenate(trees), roots, classifier.n_features_in_, base_log_odds)
+    return FlatTrees(np.concatenate(trees), roots, classifier.n_features_in_, base_log_odds)
 
 
 def _forest_nodes(tree: Any) -> NDArray[np.void]:

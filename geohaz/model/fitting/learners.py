@@ -46,7 +46,7 @@ LEARNERS: dict[str, Callable[[], Any]] = {
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedLearner:
     preparation: Pipeline
     classifier: Any
 
@@ -60,7 +60,7 @@ class Fitted:
 
 def fit_learner(
     learner: str, balance: str | None, features: NDArray[np.float64], labels: NDArray[np.bool_]
-) -> Fitted:
+) -> FittedLearner:
     # Without keep_empty_features, an empty column would vanish and shift every name after it.
     preparation = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler())
     scaled = _as_float32(preparation.fit_transform(features))
@@ -73,7 +73,7 @@ def fit_learner(
             scaled, labels = _resampled(balance, scaled, labels)
         if isinstance(classifier, KNeighborsClassifier):
             classifier.set_params(n_neighbors=min(classifier.n_neighbors, len(labels)))
-        return Fitted(preparation, classifier.fit(scaled, labels))
+        return FittedLearner(preparation, classifier.fit(scaled, labels))
 
 
 def _as_float32(scaled: NDArray[np.float64]) -> NDArray[np.float32]:

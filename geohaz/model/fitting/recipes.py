@@ -31,7 +31,7 @@ OPTIONS = (*BALANCES, "changes", "reruns", "tuned")
 
 
 @dataclass(frozen=True)
-class Diet:
+class Preprocessing:
     """What a learner is fed: how the classes are balanced, and whether changes and reruns are added."""
 
     balance: str | None = None
@@ -50,19 +50,19 @@ class Recipe:
 
     title: str
     learners: tuple[str, ...]
-    diet: Diet = Diet()
+    preprocessing: Preprocessing = Preprocessing()
 
     @property
     def name(self) -> str:
-        return self.title + self.diet.suffix
+        return self.title + self.preprocessing.suffix
 
     @property
     def can_be_saved(self) -> bool:
         return not self.title.startswith(NOT_TREES)
 
 
-def family_recipe(family: str, diet: Diet | None = None) -> Recipe:
-    return Recipe(family, FAMILIES[family], diet or Diet())
+def family_recipe(family: str, preprocessing: Preprocessing | None = None) -> Recipe:
+    return Recipe(family, FAMILIES[family], preprocessing or Preprocessing())
 
 
 def parse_estimator(name: str) -> tuple[Recipe, ...]:
@@ -78,12 +78,14 @@ def parse_estimator(name: str) -> tuple[Recipe, ...]:
         raise InputError(f"'{name}' balances the classes twice. Keep one of {', '.join(balances)}.")
     if family == "neighbours" and "weights" in options:
         raise InputError("Nearest neighbours take no class weights. Use +undersample or +smote.")
-    diet = Diet(balances[0] if balances else None, "changes" in options, "reruns" in options)
+    preprocessing = Preprocessing(
+        balances[0] if balances else None, "changes" in options, "reruns" in options
+    )
     if "tuned" not in options:
-        return (family_recipe(family, diet),)
+        return (family_recipe(family, preprocessing),)
     if family not in GRIDS:
         raise InputError(f"'{family}' averages several settings, so it has none to tune. Leave out +tuned.")
-    return tuple(Recipe(learner, (learner,), diet) for learner in GRIDS[family])
+    return tuple(Recipe(learner, (learner,), preprocessing) for learner in GRIDS[family])
 
 
 def saved_recipe(name: str) -> Recipe:
@@ -91,4 +93,4 @@ def saved_recipe(name: str) -> Recipe:
     title, plus, options = name.partition("+")
     family = next((family for family, grid in GRIDS.items() if title in grid), title)
     recipe = parse_estimator(family + plus + options)[0]
-    return recipe if title == family else Recipe(title, (title,), recipe.diet)
+    return recipe if title == family else Recipe(title, (title,), recipe.preprocessing)

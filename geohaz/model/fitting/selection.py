@@ -1,6 +1,6 @@
 """Choosing a recipe by held-out folds, for `best` and `+tuned`."""
 
-from geohaz.model.fitting.recipes import BALANCES, BEST, Diet, Recipe, family_recipe, parse_estimator
+from geohaz.model.fitting.recipes import BALANCES, BEST, Preprocessing, Recipe, family_recipe, parse_estimator
 from geohaz.model.fitting.splits import Split
 from geohaz.model.fitting.trials import Trials
 from geohaz.model.runtime.card import STUDY_ESTIMATOR
@@ -22,12 +22,12 @@ def candidates(estimator: str, trials: Trials, split: Split | None) -> tuple[Rec
         return (family_recipe(STUDY_ESTIMATOR),)
     favourite = "boosted-blend" if events >= EVENTS_FOR_BOOSTING else STUDY_ESTIMATOR
     recipes = [family_recipe(family) for family in dict.fromkeys((favourite, *CHALLENGERS))]
-    diets = [Diet(balance) for balance in BALANCES] if events < EVENTS_FOR_BOOSTING else []
+    variants = [Preprocessing(balance) for balance in BALANCES] if events < EVENTS_FOR_BOOSTING else []
     if trials.samples.source == "snowpack":  # a table to be scored need not hold the days before
-        diets.append(Diet(changes=True))
+        variants.append(Preprocessing(changes=True))
     if not trials.samples.original.all():
-        diets.append(Diet(reruns=True))
-    return (*recipes, *(family_recipe(favourite, diet) for diet in diets))
+        variants.append(Preprocessing(reruns=True))
+    return (*recipes, *(family_recipe(favourite, preprocessing) for preprocessing in variants))
 
 
 def choose(estimator: str, trials: Trials, split: Split | None) -> Recipe:

@@ -39,9 +39,9 @@ def split_by(samples: Samples, held_out: str, among: Mask | None = None) -> Spli
     """Folds of whole groups with events shared out evenly, or None if the groups are too few."""
     among = np.ones(len(samples.days), dtype=bool) if among is None else among
     codes, groups = pd.factorize(_groups(samples, held_out), sort=True)
-    judged = among & samples.labelled
-    events = np.bincount(codes[judged & samples.dangerous], minlength=len(groups))
-    sizes = np.bincount(codes[judged], minlength=len(groups))
+    verified = among & samples.labelled
+    events = np.bincount(codes[verified & samples.dangerous], minlength=len(groups))
+    sizes = np.bincount(codes[verified], minlength=len(groups))
     fold_count = min(MAX_FOLDS, int(np.count_nonzero(events)))
     if fold_count < 2:
         return None

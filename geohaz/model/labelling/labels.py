@@ -13,7 +13,7 @@ from geohaz.cube import DIMS, SNOW_STATES, Winters, is_snow_free, snow_state, to
 from geohaz.errors import InputError
 from geohaz.inputs.accidents import with_every_role
 from geohaz.model.labelling.days import as_cube, is_coarse, is_complete, made_up_rows
-from geohaz.model.labelling.station_match import DEFAULT_MAX_KM, Network, Tie
+from geohaz.model.labelling.station_match import DEFAULT_MAX_KM, StationMatch, StationMatcher
 from geohaz.model.runtime.card import LayerName
 from geohaz.model.samples import Samples, make_samples
 from geohaz.snowpack.catalogue import MODEL_FEATURES
@@ -30,15 +30,15 @@ class Labelled:
     """The samples of the wet-type and dry-type models, and what became of each accident."""
 
     samples: dict[LayerName, Samples]
-    fates: pd.DataFrame
+    outcomes: pd.DataFrame
 
     @property
     def summary(self) -> str:
-        outcomes = self.fates["outcome"]
-        counts = (f"{(outcomes == kind).sum()} {kind}" for kind in ("wet", "dry", "repeat", "left out"))
-        reasons = self.fates[outcomes == "left out"].groupby("reason")["row"]
+        kinds = self.outcomes["outcome"]
+        counts = (f"{(kinds == kind).sum()} {kind}" for kind in ("wet", "dry", "repeat", "left out"))
+        reasons = self.outcomes[kinds == "left out"].groupby("reason")["row"]
         lines = [f"  {len(rows)} left out (the first is row {rows.iloc[0]}): {why}" for why, rows in reasons]
-        return "\n".join([f"{len(outcomes)} accidents: {', '.join(counts)}.", *lines])
+        return "\n".join([f"{len(kinds)} accidents: {', '.join(counts)}.", *lines])
 
 
 def label_cube(
@@ -55,42 +55,44 @@ def label_cube(
     steps_h = values_of(cube, "series_step_h")
     stations["hourly"] = (steps_h <= HOURLY_H).any(axis=1) | np.isnan(steps_h).all(axis=1)
     accidents = with_every_role(accidents)
-    ties = Network(stations, municipalities, max_km).tie_all(accidents)
+    matches = StationMatcher(stations, municipalities, max_km).match_all(accidents)
     days = days_of(cube)
-    fates, made_up = fates_of(accidents, ties, days), bool(made_up_rows(accidents).any())
-    return label_days(days, fates, stations, winters or Winters(), made_up=made_up)
+    outcomes, made_up = accident_outcomes(accidents, matches, days), bool(made_up_rows(accidents).any())
+    return label_days(days, outcomes, stations, winters or Winters(), made_up=made_up)
 
 
 def days_of(cube: xr.Dataset) -> pd.DataFrame:
     return to_table(cube).assign(made_up=bool(cube.attrs.get("made_up")))
 
 
-def fates_of(accidents: pd.DataFrame, ties: Sequence[Tie], days: pd.DataFrame) -> pd.DataFrame:
+def accident_outcomes(
+    accidents: pd.DataFrame, matches: Sequence[StationMatch], days: pd.DataFrame
+) -> pd.DataFrame:
     """Each accident with its station, and its `outcome`: wet, dry, repeat, or left out for a `reason`."""
     states = _states(days)
     seen: dict[tuple[str, pd.Timestamp], object] = {}
-    fates = []
-    for row, date, tie in zip(accidents.index, accidents["date"], ties, strict=True):
-        covering = (choice for choice in tie.choices if (choice[0], date) in states)
-        station, distance_km = next(covering, tie.choices[0] if tie.choices else ("", np.nan))
-        state = states.get((station, date), tie.problem or UNSEEN)
+    outcomes = []
+    for row, date, match in zip(accidents.index, accidents["date"], matches, strict=True):
+        covering = (choice for choice in match.choices if (choice[0], date) in states)
+        station, distance_km = next(covering, match.choices[0] if match.choices else ("", np.nan))
+        state = states.get((station, date), match.problem or UNSEEN)
         if state not in LAYER_OF_STATE:
             outcome, reason = "left out", state
         elif (station, date) in seen:
             outcome, reason = "repeat", f"same station and day as row {seen[station, date]}"
         else:
             outcome, reason, seen[station, date] = state, "", row
-        fates.append((outcome, reason, station, distance_km, tie.placed_by))
+        outcomes.append((outcome, reason, station, distance_km, match.placed_by))
     columns = ["outcome", "reason", "station", "distance_km", "placed_by"]
     given = accidents[["station", "lon", "lat", "code", "prefecture", "place", "category"]].add_prefix(
         "given_"
     )
-    table = pd.concat([accidents["date"], pd.DataFrame(fates, accidents.index, columns), given], axis=1)
+    table = pd.concat([accidents["date"], pd.DataFrame(outcomes, accidents.index, columns), given], axis=1)
     return table.rename_axis("row").reset_index()
 
 
 def label_days(
-    days: pd.DataFrame, fates: pd.DataFrame, stations: pd.DataFrame, winters: Winters, *, made_up: bool
+    days: pd.DataFrame, outcomes: pd.DataFrame, stations: pd.DataFrame, winters: Winters, *, made_up: bool
 ) -> Labelled:
     """Each model gets the whole winters of the stations at which its kind of accident happened.
 
@@ -99,11 +101,11 @@ def label_days(
     made_up = made_up or bool(days["made_up"].any())
     inputs = [name for name in MODEL_FEATURES if name in days]
     if not inputs:
-        raise InputError(f"No accident could be tied to SNOWPACK output. {Labelled({}, fates).summary}")
-    accident_days = pd.MultiIndex.from_frame(fates[list(DIMS)])
+        raise InputError(f"No accident could be tied to SNOWPACK output. {Labelled({}, outcomes).summary}")
+    accident_days = pd.MultiIndex.from_frame(outcomes[list(DIMS)])
     samples = {}
     for state, layer in LAYER_OF_STATE.items():
-        events = fates[fates["outcome"] == state]
+        events = outcomes[outcomes["outcome"] == state]
         last = events["date"].groupby([events["station"], winters.of(events["date"])]).max()
         until = last.reindex(
             pd.MultiIndex.from_arrays([days["station"], winters.of(days["date"])])
@@ -115,7 +117,7 @@ def label_days(
         labels = np.select([keys.isin(pd.MultiIndex.from_frame(events[list(DIMS)])), is_safe], [1, 0], np.nan)
         mine = mine.assign(region=_regions(stations, mine["station"]))
         samples[layer] = replace(make_samples(mine, labels, inputs, winters, "snowpack"), made_up=made_up)
-    return Labelled(samples, fates)
+    return Labelled(samples, outcomes)
 
 
 def _states(days: pd.DataFrame) -> dict[tuple[str, pd.Timestamp], str]:

@@ -18,7 +18,7 @@ DEFAULT_MAX_KM = 20.0
 
 
 @dataclass(frozen=True)
-class Tie:
+class StationMatch:
     """What placed the accident, and stations with their distances in km. Without any, `problem` says why."""
 
     placed_by: str = ""
@@ -26,7 +26,7 @@ class Tie:
     problem: str = ""
 
 
-class Network:
+class StationMatcher:
     """`stations` has `name`, `lon`, `lat` and `hourly`, indexed by id."""
 
     def __init__(
@@ -39,31 +39,33 @@ class Network:
         self.gazetteer = Gazetteer(municipalities) if has_shapes else None
         self.max_km = max_km
 
-    def tie_all(self, accidents: pd.DataFrame) -> list[Tie]:
+    def match_all(self, accidents: pd.DataFrame) -> list[StationMatch]:
         ids = match_ids(accidents["station"], self.stations.index)
         source = accidents.attrs.get("path", "The accident table")
         return [
-            self._tie(row, ids.get(row.station), f"{source}, row {row.Index}")
+            self._match(row, ids.get(row.station), f"{source}, row {row.Index}")
             for row in accidents.itertuples()
         ]
 
-    def _tie(self, row: Any, station: str | None, where: str) -> Tie:
+    def _match(self, row: Any, station: str | None, where: str) -> StationMatch:
         """The most exact of a row's locations decides."""
         if not row.wanted:
-            return Tie(problem="its category was not asked for")
+            return StationMatch(problem="its category was not asked for")
         if pd.isna(row.date):
-            return Tie(problem="it has no date")
+            return StationMatch(problem="it has no date")
         if station := station or self._named(row.station, where):
             if self.stations.loc[station, "hourly"]:
-                return Tie("station", ((station, 0.0),))
+                return StationMatch("station", ((station, 0.0),))
             return self._near("station", *self.stations.loc[station, ["lon", "lat"]])
         if not np.isnan(row.lon):
             return self._near("coordinates", row.lon, row.lat)
         if not (row.code or row.place):
-            return Tie(problem="its station has no SNOWPACK output" if row.station else "it has no location")
+            return StationMatch(
+                problem="its station has no SNOWPACK output" if row.station else "it has no location"
+            )
         place = self._place(row, where)
         if place is None:
-            return Tie(problem="its place is not in the boundary file")
+            return StationMatch(problem="its place is not in the boundary file")
         centre = max(shapely.get_parts(place.shape), key=shapely.area).centroid
         return self._near(str(place), centre.x, centre.y, place)
 
@@ -91,7 +93,7 @@ class Network:
             )
         return next(iter(found), None)
 
-    def _near(self, placed_by: str, lon: float, lat: float, place: Place | None = None) -> Tie:
+    def _near(self, placed_by: str, lon: float, lat: float, place: Place | None = None) -> StationMatch:
         """A municipality's own stations come first, led by one that bears its name: that one is in town."""
         km = np.linalg.norm(self.points_m - earth_points_m([lon], [lat]), axis=1) / 1000
         inside, namesake = np.zeros((2, len(km)), dtype=bool)
@@ -103,4 +105,6 @@ class Network:
         order = np.lexsort((km, ~inside, ~namesake))
         near = order[(inside | (km <= self.max_km))[order]][:MAX_CHOICES]
         choices = tuple(zip(self.hourly.index[near], km[near].round(1).tolist(), strict=True))
-        return Tie(placed_by, choices, "" if choices else f"no hourly station lies within {self.max_km:g} km")
+        return StationMatch(
+            placed_by, choices, "" if choices else f"no hourly station lies within {self.max_km:g} km"
+        )

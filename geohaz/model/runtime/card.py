@@ -14,11 +14,11 @@ LayerName = Literal["danger", "danger_dry"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Record(BaseModel):
+class CardSection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Input(Record):
+class Input(CardSection):
     """A column that the model reads. `present` is the share of training days with snow that had it."""
 
     name: str
@@ -31,7 +31,7 @@ class Input(Record):
         return self.present >= ALWAYS_PRESENT
 
 
-class Skill(Record):
+class Skill(CardSection):
     """Threshold-free measures on rows that were held out. `chance` is the average precision of guessing."""
 
     held_out: str
@@ -40,7 +40,7 @@ class Skill(Record):
     chance: Share
 
 
-class Card(Record):
+class Card(CardSection):
     """One model. `estimator` is what was asked for, `chosen` what that turned out to be."""
 
     estimator: str
@@ -65,7 +65,7 @@ class Card(Record):
     trained_with: dict[str, str]
 
 
-class Cards(Record):
+class Cards(CardSection):
     """`card.json`. The checksums tie it to the other files in its folder."""
 
     format_version: int

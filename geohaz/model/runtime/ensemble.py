@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geohaz.compiled import kernel
-from geohaz.model.runtime.trees import Trees
+from geohaz.model.runtime.trees import FlatTrees
 
 CHECK_TOLERANCE = 1e-9
 
@@ -48,7 +48,7 @@ class Ensemble:
     """`check_scores` are scikit-learn's own for `check_rows`. No ensemble exists that gives others."""
 
     scaling: Scaling
-    members: tuple[Trees, ...]
+    members: tuple[FlatTrees, ...]
     check_rows: NDArray[np.float64]
     check_scores: NDArray[np.float64]
 

@@ -11,14 +11,14 @@ from geohaz.cube import DIMS, MAX_PROFILE_STEP_H, REASON_COUNT, has_values, is_s
 from geohaz.errors import InputError
 from geohaz.model.labelling.days import is_coarse, is_complete
 from geohaz.model.runtime.changes import feature_rows
-from geohaz.model.runtime.saved import Model
+from geohaz.model.runtime.saved import LayerModel
 from geohaz.work import Threads
 
 CHUNK_ROWS = 4096
 
 
 @dataclass(frozen=True)
-class Rows:
+class ScoringRows:
     """A cube's station-days, station by station, as one model sees them."""
 
     columns: list[NDArray[np.floating]]
@@ -30,7 +30,7 @@ class Rows:
         return feature_rows(self.columns, rows, self.earlier)
 
 
-def refuse_unfit(model: Model, cube: xr.Dataset) -> None:
+def refuse_unfit(model: LayerModel, cube: xr.Dataset) -> None:
     """Refuses input that the model can score nowhere. Gaps in otherwise fit input only stay unscored."""
     if model.card.made_up and not cube.attrs.get("made_up"):
         raise InputError(
@@ -53,8 +53,8 @@ def refuse_unfit(model: Model, cube: xr.Dataset) -> None:
 
 
 def rows_of(
-    model: Model, cube: xr.Dataset, earlier: NDArray[np.intp] | None, imputable_importance: float = 0.0
-) -> Rows:
+    model: LayerModel, cube: xr.Dataset, earlier: NDArray[np.intp] | None, imputable_importance: float = 0.0
+) -> ScoringRows:
     """A day may lack inputs that training always had only while they weigh under `imputable_importance`."""
     columns = [_column(cube, name) for name in model.inputs]
     snow_free = (is_snow_free(cube) & ~is_coarse(cube)).ravel()
@@ -71,11 +71,11 @@ def rows_of(
     scorable &= ~lacks_expected | (lacking_importance < imputable_importance)
     if earlier is not None:
         scorable &= ((earlier >= 0) & (scorable | snow_free)[earlier]).all(axis=0)
-    return Rows(columns, earlier, scorable & ~snow_free, snow_free)
+    return ScoringRows(columns, earlier, scorable & ~snow_free, snow_free)
 
 
 def score_rows(
-    model: Model, rows: Rows, workers: int | None = None
+    model: LayerModel, rows: ScoringRows, workers: int | None = None
 ) -> tuple[NDArray[np.float64], NDArray[np.int16]]:
     """Scores (0 without snow, NaN where unknown) and the features that raised each most (-1 for none)."""
     scores = np.where(rows.snow_free, 0.0, np.nan)
@@ -95,7 +95,7 @@ def _column(cube: xr.Dataset, name: str) -> NDArray[np.floating]:
 
 
 def _score_chunk(
-    task: tuple[Model, Rows], chunk: NDArray[np.intp]
+    task: tuple[LayerModel, ScoringRows], chunk: NDArray[np.intp]
 ) -> tuple[NDArray[np.float64], NDArray[np.int16]]:
     model, rows = task
     features = rows.features(chunk)

@@ -19,7 +19,7 @@ from geohaz.files import read_bytes, replacing
 from geohaz.model.runtime.card import FORMAT_VERSION, Card, Cards, LayerName
 from geohaz.model.runtime.changes import names_with_changes
 from geohaz.model.runtime.ensemble import Ensemble, Scaling
-from geohaz.model.runtime.trees import Trees
+from geohaz.model.runtime.trees import FlatTrees
 
 CARD_FILE = "card.json"
 PRIVATE_FOLDER = "private"
@@ -31,7 +31,7 @@ class MissingDaysError(InputError):
 
 
 @dataclass(frozen=True)
-class Model:
+class LayerModel:
     card: Card
     ensemble: Ensemble
 
@@ -40,7 +40,9 @@ class Model:
         return tuple(column.name for column in self.card.inputs)
 
 
-def save_folder(models: Mapping[LayerName, Model], days: Mapping[LayerName, bytes], folder: Path) -> None:
+def save_folder(
+    models: Mapping[LayerName, LayerModel], days: Mapping[LayerName, bytes], folder: Path
+) -> None:
     """The card goes last, so a save that is cut short leaves a folder that refuses to load."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the model.")
@@ -90,7 +92,7 @@ def read_days(folder: Path, layer: LayerName, cards: Cards) -> bytes:
     return _read_verified(path, cards.sha256.get(names[0]) or cards.sha256.get(names[1]))
 
 
-def read_model(folder: Path, layer: LayerName, cards: Cards) -> Model:
+def read_model(folder: Path, layer: LayerName, cards: Cards) -> LayerModel:
     card, name = cards.models[layer], f"{layer}.npz"
     inputs = tuple(column.name for column in card.inputs)
     expected = names_with_changes(inputs) if card.history_days else inputs
@@ -99,7 +101,7 @@ def read_model(folder: Path, layer: LayerName, cards: Cards) -> Model:
     try:
         packed = _read_verified(folder / name, cards.sha256.get(name))
         with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-            return Model(card, _unpacked(arrays, len(card.learners), len(expected)))
+            return LayerModel(card, _unpacked(arrays, len(card.learners), len(expected)))
     except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise _damaged(folder / name, error) from error
 
@@ -154,7 +156,7 @@ def _unpacked(arrays: Mapping[str, NDArray[Any]], member_count: int, feature_cou
         return arrays[name].astype("float64", casting="equiv")
 
     members = tuple(
-        Trees(
+        FlatTrees(
             arrays[f"nodes_{number}"],
             arrays[f"roots_{number}"],
             feature_count,

@@ -15,7 +15,7 @@ NODE = np.dtype(
 
 
 @dataclass(frozen=True)
-class Trees:
+class FlatTrees:
     """A forest averages its leaves. Boosted trees, which have `base_log_odds`, add theirs to it."""
 
     nodes: NDArray[np.void]

@@ -11,7 +11,7 @@ Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Counts:
+class ContingencyTable:
     hits: float
     misses: float
     false_alarms: float
@@ -38,8 +38,8 @@ class Counts:
         return self.detection_rate + self.cleared_rate - 1
 
 
-def count(labels: Labels, alarms: Labels, weights: NDArray[np.int64] | None = None) -> Counts:
-    return Counts(*np.bincount(2 * ~labels + ~alarms, weights, minlength=4).tolist())
+def count(labels: Labels, alarms: Labels, weights: NDArray[np.int64] | None = None) -> ContingencyTable:
+    return ContingencyTable(*np.bincount(2 * ~labels + ~alarms, weights, minlength=4).tolist())
 
 
 class Ranking:

@@ -52,6 +52,6 @@ def thresholds(trials: Trials, folds: list[Fold]) -> list[float]:
         if fold.inner:
             scores = trials.held_out(fold.recipe, fold.inner)
         else:
-            scores = predict(samples, trials.fit(fold.recipe, fold.train), fold.recipe.diet, rows)
+            scores = predict(samples, trials.fit(fold.recipe, fold.train), fold.recipe.preprocessing, rows)
         crossings.append(Ranking(samples.dangerous[rows], scores[rows]).crossing())
     return crossings

@@ -11,7 +11,7 @@ from matplotlib.dates import ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from geohaz.model.explanation import Case
+from geohaz.model.explanation import CaseStudy
 from geohaz.model.runtime.colours import edges_text
 from geohaz.model.scoring import SCORE_COLUMNS
 from geohaz.products.model.figures import BLUE, GREY, ORANGE, tidy
@@ -25,9 +25,9 @@ SCORES = {"danger": ("#17212b", "-"), "danger_dry": (GREY, "--")}
 ACCIDENTS = {"danger": ("accident", "v", "#17212b"), "danger_dry": ("dry-type accident", "x", GREY)}
 
 
-def case_figure(case: Case) -> Figure:
+def case_figure(case: CaseStudy) -> Figure:
     """Panels for which the input has nothing are left out. Scores with other edges get their own panel."""
-    panels: list[tuple[Callable[[Axes, Case], None], int]] = [
+    panels: list[tuple[Callable[[Axes, CaseStudy], None], int]] = [
         *([(_draw_snowpack, 3)] if case.elements is not None or "snow_depth" in case.days else []),
         *([(_draw_weather, 2)] if "air_temp" in case.days else []),
         *((partial(_draw_scores, scheme), 2) for scheme in dict.fromkeys(case.schemes.values())),
@@ -71,7 +71,7 @@ def band_height(scores: NDArray[np.float64], scheme: Scheme) -> NDArray[np.float
     )
 
 
-def _draw_snowpack(axes: Axes, case: Case) -> None:
+def _draw_snowpack(axes: Axes, case: CaseStudy) -> None:
     axes.set_ylabel("snow height (cm)")
     if case.elements is None:
         axes.fill_between(case.days.index + HALF_DAY, case.days["snow_depth"], color=WATER_COLOURS[0])
@@ -95,7 +95,7 @@ def _draw_snowpack(axes: Axes, case: Case) -> None:
     axes.set_ylim(0, 1.05 * top_cm)
 
 
-def _draw_weather(axes: Axes, case: Case) -> None:
+def _draw_weather(axes: Axes, case: CaseStudy) -> None:
     noon = case.days.index + HALF_DAY
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.plot(noon, case.days["air_temp"], color=ORANGE)
@@ -111,7 +111,7 @@ def _draw_weather(axes: Axes, case: Case) -> None:
         axes.set(zorder=bars.get_zorder() + 1, facecolor="none")
 
 
-def _draw_scores(scheme: Scheme, axes: Axes, case: Case) -> None:
+def _draw_scores(scheme: Scheme, axes: Axes, case: CaseStudy) -> None:
     top = len(scheme.colours)
     for low, colour in enumerate(scheme.colours):
         axes.axhspan(low, low + 1, color=colour, alpha=0.25, linewidth=0)

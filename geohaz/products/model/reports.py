@@ -5,7 +5,7 @@ from pathlib import Path
 
 from geohaz.model.comparison import Comparison
 from geohaz.model.evaluation import Evaluation
-from geohaz.model.explanation import Case, DayExplanation
+from geohaz.model.explanation import CaseStudy, DayExplanation
 from geohaz.model.importance import Importance
 from geohaz.model.runtime.card import LayerName
 from geohaz.products.model.case import case_figure
@@ -26,7 +26,7 @@ def write_importance(importances: Mapping[LayerName, Importance], path: Path) ->
     _write("model_importance.html.j2", "What the model leans on", importances, permutation_figure, path)
 
 
-def write_case(case: Case, days: Mapping[LayerName, DayExplanation], path: Path) -> None:
+def write_case(case: CaseStudy, days: Mapping[LayerName, DayExplanation], path: Path) -> None:
     page = render_report(
         "model_case.html.j2",
         title=f"Station {case.station}, winter {case.winter}",
