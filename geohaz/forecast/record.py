@@ -117,5 +117,6 @@ class SweHistory:
 
 
 def _in_space_km(lon: NDArray[np.float64], lat: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A sphere: `earth_points_m` would pick other neighbours, and so change a saved model's forecasts."""
     unit = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
     return np.asarray(EARTH_RADIUS_KM * unit)

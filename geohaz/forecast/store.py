@@ -21,7 +21,8 @@ FORMAT, VERSION = "geohaz-forecaster", 1
 MANIFEST, ARRAYS = "forecaster.json", "forecaster.npz"
 
 
-def save_forecaster(forecaster: Forecaster, folder: Path) -> None:
+def save_forecaster(forecaster: Forecaster, folder: Path | str) -> None:
+    folder = Path(folder)
     groups = {name: member.arrays for name, member in forecaster.members.items()} | {
         "norms": forecaster.norms.arrays
     }
@@ -42,7 +43,8 @@ def save_forecaster(forecaster: Forecaster, folder: Path) -> None:
         manifest_path.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
 
-def load_forecaster(folder: Path) -> Forecaster:
+def load_forecaster(folder: Path | str) -> Forecaster:
+    folder = Path(folder)
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} has no {MANIFEST}. Give a folder that geohaz forecast train wrote.")
     try:

@@ -30,7 +30,7 @@ class Archive:
     that mark is what lets a made-up model score it.
     """
 
-    folder: Path
+    folder: Path | str
     stations: pd.DataFrame | None = None
     settings: ReadSettings = field(default_factory=ReadSettings)
     winters: Winters = field(default_factory=Winters)
@@ -43,15 +43,15 @@ class Archive:
 
     def places(self) -> pd.DataFrame:
         """The stations that have output. The stations table overrides their headers' names and positions."""
-        places = read_headers(self.folder, self.known_ids, self.settings.pattern)
+        places = read_headers(Path(self.folder), self.known_ids, self.settings.pattern)
         if self.stations is not None:
             places.update(self.stations)
         return places
 
-    def features(self, only: Collection[str] | None = None, folder: Path | None = None) -> xr.Dataset:
+    def features(self, only: Collection[str] | None = None, folder: Path | str | None = None) -> xr.Dataset:
         """`folder` is another run at the same stations."""
         return read_features(
-            folder or self.folder,
+            Path(folder or self.folder),
             settings=self.settings,
             known_ids=self.known_ids,
             only=only,
@@ -60,7 +60,7 @@ class Archive:
 
     def station_days(self, station: str) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """One station's daily features and, if it has profiles, every snow element in them."""
-        runs = find_runs(self.folder, self.known_ids, self.settings.pattern)
+        runs = find_runs(Path(self.folder), self.known_ids, self.settings.pattern)
         found = match_ids([station], runs).get(station)
         days = days_of(self.features([found])) if found else pd.DataFrame()
         if found is None or days.empty:
@@ -79,7 +79,7 @@ def label_archive(
     municipalities: gpd.GeoDataFrame | None = None,
     max_km: float = DEFAULT_MAX_KM,
     not_hourly: Sequence[str] = (),
-    reruns: Sequence[Path] = (),
+    reruns: Sequence[Path | str] = (),
 ) -> Labelled:
     """`not_hourly` lists gauges that are read less often than hourly, which their output cannot reveal."""
     accidents = with_every_role(accidents)
@@ -122,7 +122,7 @@ def _with_hourly(archive: Archive, not_hourly: Sequence[str]) -> pd.DataFrame:
     return stations.assign(hourly=hourly)
 
 
-def _rerun(archive: Archive, folder: Path, stations: set[str]) -> pd.DataFrame:
+def _rerun(archive: Archive, folder: Path | str, stations: set[str]) -> pd.DataFrame:
     days = days_of(archive.features(stations, folder))
     if stations and days.empty:
         raise InputError(

@@ -58,8 +58,9 @@ def at_station(table: pd.DataFrame, station: str) -> pd.DataFrame:
     return days[days["rerun"] == 0] if "rerun" in days else days
 
 
-def explain_day(model: LayerModel, days: pd.DataFrame, date: pd.Timestamp) -> DayExplanation:
+def explain_day(model: LayerModel, days: pd.DataFrame, date: pd.Timestamp | str) -> DayExplanation:
     """`days` is one station's feature table. Each split's change in score is credited to its feature."""
+    date = pd.Timestamp(date)
     station, day = days["station"].iloc[0], f"{date:%Y-%m-%d}"
     row, rows = np.flatnonzero(days["date"] == date)[:1], table_rows(model, days)
     if not (rows.scorable | rows.snow_free)[row].any():
@@ -113,7 +114,7 @@ def station_case(
     }
     if elements is not None:
         elements = elements[winters.of(elements["time"]) == winter]
-    cards = {layer: model.card for layer, model in models.by_layer.items()}
+    cards = models.cards
     colourings = colourings or dict.fromkeys(cards, MATCHED)
     return CaseStudy(
         station,

@@ -1,8 +1,7 @@
 """Saved models at work. This is on the nightly path, so it imports neither scikit-learn nor Matplotlib."""
 
-import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +28,11 @@ from geohaz.model.labelling.days import as_cube, is_coarse, is_complete, is_melt
 from geohaz.model.labelling.seasons import day_of_winter
 from geohaz.model.runtime.card import Card, LayerName
 from geohaz.model.runtime.changes import LAGS_DAYS, change_name, earlier_rows
-from geohaz.model.runtime.colours import Colouring, Edges
+from geohaz.model.runtime.colours import Colouring, Edges, edges_text
 from geohaz.model.runtime.rows import ScoringRows, refuse_unfit, rows_of, score_rows
 from geohaz.model.runtime.saved import LayerModel, read_cards, read_model
-from geohaz.scheme import Words
+from geohaz.model.samples import Samples
+from geohaz.scheme import FIVE_COLOURS, Words
 from geohaz.snowpack.catalogue import FEATURES
 
 SCORE_COLUMNS = {"danger": "score", "danger_dry": "score_dry"}
@@ -42,10 +42,17 @@ GAPS_NAMED = 5
 
 @dataclass(frozen=True)
 class Models:
-    """The models of one folder, by the layer that each gives. `fingerprint` changes when any does."""
+    """Models that were trained together, by the layer that each gives. `fingerprint` changes when any does.
 
-    by_layer: dict[LayerName, LayerModel]
+    Their training days are in `folder` or, if they were never saved, in `samples`. `accident_outcomes`
+    says what became of each accident; loaded models lack it.
+    """
+
+    by_layer: dict[LayerName, LayerModel] = field(repr=False)
     fingerprint: str
+    folder: Path | None = field(default=None, compare=False)
+    samples: dict[LayerName, Samples] = field(default_factory=dict, repr=False, compare=False)
+    accident_outcomes: pd.DataFrame | None = field(default=None, repr=False, compare=False)
 
     @property
     def layers(self) -> tuple[str, ...]:
@@ -59,6 +66,10 @@ class Models:
     @property
     def made_up(self) -> bool:
         return any(model.card.made_up for model in self.by_layer.values())
+
+    @property
+    def cards(self) -> dict[LayerName, Card]:
+        return {layer: model.card for layer, model in self.by_layer.items()}
 
     @property
     def history_days(self) -> int:
@@ -85,11 +96,12 @@ class Models:
         return next((model.card for name, model in self.by_layer.items() if name == layer), None)
 
 
-def load_models(folder: Path) -> Models:
+def load_models(folder: Path | str) -> Models:
     """The models that `geohaz train` saved, each proved on its check rows."""
+    folder = Path(folder)
     cards = read_cards(folder)
     by_layer = {layer: read_model(folder, layer, cards) for layer in sorted(cards.models)}
-    return Models(by_layer, hashlib.sha256(cards.model_dump_json().encode()).hexdigest()[:32])
+    return Models(by_layer, cards.fingerprint, folder.absolute())
 
 
 def score_cube(models: Models, cube: xr.Dataset, workers: int | None = None) -> xr.Dataset:
@@ -127,6 +139,15 @@ def score_days(models: Models, cube: xr.Dataset) -> pd.DataFrame:
     scores = score_cube(models, cube)[list(models.layers)].assign(known=(DIMS, known))
     marks = {"made_up": 1} if cube.attrs.get("made_up") else {}
     return to_table(scores).drop(columns="known").rename(columns=SCORE_COLUMNS).assign(**marks)
+
+
+def edge_columns(models: Models) -> dict[LayerName, tuple[str, str]]:
+    """The column and its text, where a layer's edges are not the study's: a table leaves its model behind."""
+    return {
+        layer: (f"{SCORE_COLUMNS[layer]}_edges", edges_text(edges, " "))
+        for layer in models.by_layer
+        if (edges := models.edges(layer)) and edges != FIVE_COLOURS.edges
+    }
 
 
 def commonest_gaps(models: Models, cube: xr.Dataset) -> dict[str, int]:

@@ -23,7 +23,7 @@ from geohaz.model.labelling.labels import label_cube
 from geohaz.model.labelling.seasons import spring_from_day
 from geohaz.model.runtime.card import STUDY_ESTIMATOR, Card, Input, LayerName, Skill
 from geohaz.model.runtime.changes import LAGS_DAYS, names_with_changes
-from geohaz.model.runtime.saved import LayerModel, read_cards, read_days, save_folder
+from geohaz.model.runtime.saved import LayerModel, pack_folder, read_cards, read_days, save_folder
 from geohaz.model.samples import Samples, samples_from_parquet, shortfall
 from geohaz.model.scoring import Models, load_models
 from geohaz.model.verification.measures import Ranking
@@ -39,20 +39,20 @@ log = logging.getLogger(__name__)
 
 def train_models(
     samples: Mapping[LayerName, Samples],
-    folder: Path,
+    folder: Path | str | None = None,
     estimator: str = STUDY_ESTIMATOR,
     workers: int | None = None,
 ) -> Models:
-    """Trains and saves a model for each layer that has enough days to learn from."""
+    """Trains a model for each layer that has enough days to learn from. Given a folder, it saves them."""
     check_trainable(estimator)
     enough = learnable(samples)
-    return _save(
+    return _bundle(
         {layer: train_model(days, estimator, workers) for layer, days in enough.items()}, enough, folder
     )
 
 
 def train_study_models(
-    cube: xr.Dataset, accidents: pd.DataFrame, folder: Path, winters: Winters | None = None
+    cube: xr.Dataset, accidents: pd.DataFrame, folder: Path | str, winters: Winters | None = None
 ) -> Models:
     """The study's forests, quickly: one fit each, so the cards state no skill.
 
@@ -60,7 +60,7 @@ def train_study_models(
     """
     enough = learnable(label_cube(cube, accidents, winters).samples)
     models = Threads().map(lambda _, days: train_model(days, assess=False), None, list(enough.values()))
-    return _save(dict(zip(enough, models, strict=True)), enough, folder)
+    return _bundle(dict(zip(enough, models, strict=True)), enough, folder)
 
 
 def train_model(
@@ -151,8 +151,9 @@ def for_each_layer(
     return results
 
 
-def load_samples(folder: Path) -> dict[LayerName, Samples]:
+def load_samples(folder: Path | str) -> dict[LayerName, Samples]:
     """The samples on which the models in a folder were trained."""
+    folder = Path(folder)
     cards = read_cards(folder)
     return {
         layer: samples_from_parquet(
@@ -165,10 +166,14 @@ def load_samples(folder: Path) -> dict[LayerName, Samples]:
     }
 
 
-def _save(
-    models: Mapping[LayerName, LayerModel], samples: Mapping[LayerName, Samples], folder: Path
+def _bundle(
+    models: Mapping[LayerName, LayerModel], samples: Mapping[LayerName, Samples], folder: Path | str | None
 ) -> Models:
-    save_folder(models, {layer: days.to_parquet() for layer, days in samples.items()}, folder)
+    cards, files = pack_folder(models, {layer: days.to_parquet() for layer, days in samples.items()})
+    if folder is None:
+        by_layer = {layer: models[layer] for layer in sorted(models)}
+        return Models(by_layer, cards.fingerprint, samples=dict(samples))
+    save_folder(cards, files, Path(folder))
     return load_models(folder)
 
 

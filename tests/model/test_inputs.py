@@ -6,6 +6,7 @@ from geohaz.inputs.accidents import read_accidents
 from geohaz.inputs.boundaries import read_boundaries
 from geohaz.inputs.feature_table import read_feature_table
 from geohaz.inputs.places import Gazetteer
+from geohaz.model.samples import BOOKKEEPING
 
 
 @pytest.fixture(scope="module")
@@ -107,3 +108,7 @@ def test_a_saved_row_number_is_no_feature(tmp_path):
         "fall",
         "swe",
     ]
+
+
+def test_only_the_catalogues_bookkeeping_is_kept_from_a_model():
+    assert sorted(BOOKKEEPING) == ["profile_step_h", "series_step_h", "snow_cover_fraction"]

@@ -15,7 +15,7 @@ from geohaz.errors import InputError
 from geohaz.model.fitting.learners import SEED
 from geohaz.model.fitting.recipes import saved_recipe
 from geohaz.model.fitting.trials import Trials, predict
-from geohaz.model.runtime.saved import save_folder
+from geohaz.model.runtime.saved import pack_folder, save_folder
 from geohaz.model.samples import samples_from_table
 from geohaz.model.scoring import load_models, score_table
 from geohaz.model.training import load_samples, train_model, train_models
@@ -64,7 +64,7 @@ def test_every_tree_model_scores_as_scikit_learn_does_once_loaded(estimator, tmp
     training = made_up.table(300)
     training.loc[::9, "b"] = np.nan
     samples = samples_from_table(training, "event")
-    save_folder({"danger": train_model(samples, estimator, assess=False)}, {}, tmp_path)
+    save_folder(*pack_folder({"danger": train_model(samples, estimator, assess=False)}, {}), tmp_path)
     recipe, fresh = saved_recipe(estimator), made_up.table(seed=1)
     fresh.loc[::7, "b"] = np.nan
     unseen = samples_from_table(fresh, "event")

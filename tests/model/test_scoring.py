@@ -5,7 +5,7 @@ import xarray as xr
 from geohaz.cube import GAPS
 from geohaz.errors import InputError
 from geohaz.model.labelling.labels import label_cube
-from geohaz.model.runtime.saved import save_folder
+from geohaz.model.runtime.saved import pack_folder, save_folder
 from geohaz.model.samples import samples_from_table
 from geohaz.model.scoring import (
     commonest_gaps,
@@ -149,7 +149,8 @@ def test_a_march_that_training_saw_is_not_flagged(cube, tmp_path):
 
 def test_a_table_row_may_lack_only_what_matters_little(tmp_path):
     save_folder(
-        {"danger": train_model(samples_from_table(made_up.table(), "event"), assess=False)}, {}, tmp_path
+        *pack_folder({"danger": train_model(samples_from_table(made_up.table(), "event"), assess=False)}, {}),
+        tmp_path,
     )
     rows = made_up.table(seed=1)[:4].copy()
     rows.loc[1, "noise"] = rows.loc[2, "a"] = rows.loc[3, ["a", "b", "noise"]] = np.nan

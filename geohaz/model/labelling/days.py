@@ -8,9 +8,9 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from geohaz.cube import DIMS, MAX_PROFILE_STEP_H, WET, snow_state, values_of
+from geohaz.errors import InputError
 from geohaz.snowpack.catalogue import PROFILE_FEATURES
 
-BOOKKEEPING = ("series_step_h", "profile_step_h", "snow_cover_fraction")
 MELTING_WET_FRACTION = 0.5
 
 
@@ -18,6 +18,17 @@ def as_cube(table: pd.DataFrame) -> xr.Dataset:
     """A table's numeric columns as a cube one day wide, so that the cube's rules apply to its rows."""
     numeric = table.select_dtypes("number").drop(columns=[*DIMS, "made_up"], errors="ignore")
     return xr.Dataset({name: (DIMS, cells.to_numpy("float64")[:, None]) for name, cells in numeric.items()})
+
+
+def as_full_cube(table: pd.DataFrame) -> xr.Dataset:
+    """A feature table's numeric columns over all its stations and dates."""
+    if (repeated := table.duplicated(list(DIMS))).any():
+        station, date = table.loc[repeated, list(DIMS)].iloc[0]
+        raise InputError(f"The features have two rows for station {station} on {date:%Y-%m-%d}. Keep one.")
+    numeric = table.astype({"station": object}).set_index(list(DIMS)).select_dtypes("number")
+    cube: xr.Dataset = numeric.drop(columns="made_up", errors="ignore").to_xarray()
+    cube.attrs = {"made_up": int(made_up_rows(table).any())}
+    return cube
 
 
 def made_up_rows(table: pd.DataFrame) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """The model card: everything about a saved model except its arrays."""
 
+import hashlib
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -71,3 +72,7 @@ class Cards(CardSection):
     format_version: int
     models: dict[LayerName, Card] = Field(min_length=1)
     sha256: dict[str, str]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:32]

@@ -40,12 +40,10 @@ class LayerModel:
         return tuple(column.name for column in self.card.inputs)
 
 
-def save_folder(
-    models: Mapping[LayerName, LayerModel], days: Mapping[LayerName, bytes], folder: Path
-) -> None:
-    """The card goes last, so a save that is cut short leaves a folder that refuses to load."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder for the model.")
+def pack_folder(
+    models: Mapping[LayerName, LayerModel], days: Mapping[LayerName, bytes]
+) -> tuple[Cards, dict[str, bytes]]:
+    """A folder's cards, and its other files by name."""
     files = {f"{layer}.npz": _packed(model.ensemble) for layer, model in models.items()}
     files |= {f"{PRIVATE_FOLDER}/{_days_file(layer)}": data for layer, data in days.items()}
     cards = Cards(
@@ -53,6 +51,17 @@ def save_folder(
         models={layer: model.card for layer, model in models.items()},
         sha256={name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     )
+    return cards, files
+
+
+def check_model_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the model.")
+
+
+def save_folder(cards: Cards, files: Mapping[str, bytes], folder: Path) -> None:
+    """The card goes last, so a save that is cut short leaves a folder that refuses to load."""
+    check_model_folder(folder)
     for name, data in files.items():
         _write(folder / name, data)
     for name in _replaced_files() - files.keys():
