@@ -1,0 +1,73 @@
+"""A model's scores as a table, with an account of the days that have none."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from geohaz.api.archives import open_archive
+from geohaz.api.arguments import as_job
+from geohaz.errors import InputError
+from geohaz.inputs.feature_table import read_feature_table
+from geohaz.model.labelling.days import as_cube
+from geohaz.model.runtime.card import LayerName
+from geohaz.model.scoring import (
+    SCORE_COLUMNS,
+    Models,
+    commonest_gaps,
+    edge_columns,
+    load_models,
+    score_days,
+    score_table,
+)
+from geohaz.products.model.files import check_table_path, write_table
+
+
+@dataclass(frozen=True)
+class WrittenScores:
+    """`gaps` counts the days that lack each input. `edge_columns` carry the layers' own colour edges."""
+
+    station_days: int
+    unscored: int
+    gaps: dict[str, int]
+    edge_columns: dict[LayerName, str]
+    made_up: bool
+
+
+def write_scores(
+    model: Path,
+    out: Path,
+    *,
+    table: Path | None = None,
+    snowpack: Path | None = None,
+    stations: Path | None = None,
+    job: Path | None = None,
+    workers: int | None = None,
+) -> WrittenScores:
+    check_table_path(out)
+    models, settings = load_models(model), as_job(job)
+    if table and not snowpack:
+        days = read_model_inputs(table, models)
+        scores, cube = score_table(models, days), as_cube(days)
+    elif snowpack and not table:
+        cube = open_archive(snowpack, settings, stations, workers).features()
+        scores = score_days(models, cube)
+    else:
+        raise InputError("Give either --table FILE or --snowpack DIR.")
+    edges, marks = edge_columns(models), {"made_up": 1} if settings.made_up else {}
+    scores = scores.assign(**dict(edges.values()), **marks)
+    write_table(scores, out)
+    unscored = int(scores.filter(SCORE_COLUMNS.values()).isna().any(axis=1).sum())
+    return WrittenScores(
+        station_days=len(scores),
+        unscored=unscored,
+        gaps=commonest_gaps(models, cube) if unscored else {},
+        edge_columns={layer: column for layer, (column, _) in edges.items()},
+        made_up="made_up" in scores,
+    )
+
+
+def read_model_inputs(path: Path, models: Models) -> pd.DataFrame:
+    """A feature table, with its columns spelt as the models spell them."""
+    names = {one.name for card in models.cards.values() for one in card.inputs if one.present}
+    return read_feature_table(path, spelt=names)
