@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from geohaz import __version__
-from geohaz.cli import forecast, maps, model, model_reports, reports
+from geohaz.cli import features, forecast, maps, model, model_reports, reports, start, status
 from geohaz.errors import GeohazError, InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (maps, reports, model, model_reports):
+for commands in (start, maps, status, features, reports, model, model_reports):
     app.add_typer(commands.app)
 app.add_typer(forecast.app, name="forecast")
 
@@ -25,7 +25,7 @@ def show_version(asked: bool) -> None:
 
 
 @app.callback()
-def start(
+def set_up(
     version: Annotated[
         bool, typer.Option("--version", callback=show_version, is_eager=True, help="Show the version.")
     ] = False,

@@ -2,12 +2,9 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from geohaz.pipeline.job.settings import Job
 
 JobOption = Annotated[
     Path | None,
@@ -18,12 +15,14 @@ JobOption = Annotated[
 WorkersOption = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Cores to use. Default: all.")
 ]
-
-
-def job_or_defaults(path: Path | None) -> "Job":
-    from geohaz.pipeline.job_file import load_job
-
-    return load_job(path)
+SnowpackOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of SNOWPACK output.")]
+StationsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Ids, names and positions. Default: the headers'.")
+]
+MunicipalitiesOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="Boundaries, to map or to place codes and names. Repeatable."),
+]
 
 
 def parse_date(text: str) -> date:
@@ -37,3 +36,10 @@ def parse_date(text: str) -> date:
     if not isinstance(day, date):
         raise typer.BadParameter("it is empty. Write a date like 2025-01-07.")
     return day
+
+
+def date_option(flag: str, meaning: str) -> Any:
+    return typer.Option(flag, parser=parse_date, metavar="DATE", help=meaning)
+
+
+FIRST_DAY, LAST_DAY = date_option("--from", "The first day."), date_option("--to", "The last day.")

@@ -1,15 +1,16 @@
 """Commands that report on a job."""
 
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from geohaz.cli.options import FIRST_DAY, LAST_DAY
+
 app = typer.Typer()
 
 JobArgument = Annotated[Path, typer.Argument(metavar="JOB", help="The job file.")]
-DATE_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d"]
 
 
 @app.command()
@@ -44,12 +45,8 @@ def coverage(
 @app.command()
 def export(
     job: JobArgument,
-    first: Annotated[
-        datetime, typer.Option("--from", metavar="DATE", formats=DATE_FORMATS, help="The first day.")
-    ],
-    last: Annotated[
-        datetime, typer.Option("--to", metavar="DATE", formats=DATE_FORMATS, help="The last day.")
-    ],
+    first: Annotated[date, FIRST_DAY],
+    last: Annotated[date, LAST_DAY],
     out: Annotated[Path, typer.Option(metavar="FILE", help="Its ending chooses .gpkg, .nc or .png.")],
     layer: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A layer to keep; repeat for more. Default: all.")
@@ -59,6 +56,6 @@ def export(
     from geohaz.pipeline.job_file import load_job
     from geohaz.pipeline.reporting import export_days
 
-    dates = export_days(load_job(job), first.date(), last.date(), out, layer or ())
+    dates = export_days(load_job(job), first, last, out, layer or ())
     asked = (last - first).days + 1
     print(f"Wrote {out}: {dates[0]} to {dates[-1]}; days mapped: {len(dates)} of {asked}.")

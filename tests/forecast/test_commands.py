@@ -1,8 +1,13 @@
+from datetime import date
+
 import pandas as pd
 import pytest
 
+from geohaz.demo import region, snow
+from geohaz.demo.files import write_snowpack
 from geohaz.forecast.hindcast import hindcast
 from geohaz.products.forecast.files import hindcast_report
+from tests.model.commands import geohaz
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +41,7 @@ def test_train_then_predict_writes_thirty_days_and_a_chart(geohaz_cli, sites, tm
     )
     assert done.returncode == 0, done.stderr
     predict = ["forecast", "predict", "--model", tmp_path / "model", "--sites", sites, "--out", tmp_path]
-    done = geohaz_cli(*predict, "--origin", "2016-02-10", "--site", "s1")
+    done = geohaz_cli(*predict, "--origin", "2016年2月10日", "--site", "s1")
     assert done.returncode == 0, done.stderr
     forecast = pd.read_csv(tmp_path / "forecast.csv")
     assert forecast["date"].tolist() == pd.date_range("2016-02-11", "2016-03-11").astype(str).tolist()
@@ -67,3 +72,23 @@ def test_a_site_id_stays_text_in_a_spreadsheet(geohaz_cli, tmp_path):
         done = geohaz_cli("forecast", *arguments, "--swe", "a.csv", cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     assert set(pd.read_csv(tmp_path / "f/forecast.csv")["site"]) == {"'=1+1"}
+
+
+@pytest.fixture(scope="module")
+def snowpack_job(tmp_path_factory):
+    """The files have the names that SNOWPACK gives: the id, then the experiment."""
+    folder = tmp_path_factory.mktemp("job")
+    stations = region.stations(region.municipalities(), 40)[:3]
+    write_snowpack(snow.simulate(stations, date(2023, 12, 1), 70, seed=1), stations, folder / "snowpack")
+    for path in list((folder / "snowpack").iterdir()):
+        path.rename(path.with_stem(f"{path.stem}_res"))
+    stations.assign(name=["A", "B", "C"], lat=[39.1, 39.2, 39.3]).to_csv(folder / "stations.csv")
+    (folder / "job.toml").write_text('stations = "stations.csv"\n')
+    return folder
+
+
+def test_a_forecast_from_snowpack_has_the_ids_of_the_jobs_map(snowpack_job, tmp_path):
+    history = ("--snowpack", snowpack_job / "snowpack", "--job", snowpack_job / "job.toml")
+    geohaz("forecast", "train", *history, "--method", "climatology", "--out", tmp_path)
+    geohaz("forecast", "predict", *history, "--model", tmp_path, "--out", tmp_path)
+    assert set(pd.read_csv(tmp_path / "forecast.csv")["site"]) == {"M001", "M002", "M003"}
