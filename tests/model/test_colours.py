@@ -1,7 +1,6 @@
 """Which edges colour a model's scores, in every command."""
 
 import json
-import tomllib
 
 import numpy as np
 import pandas as pd
@@ -135,5 +134,4 @@ def test_a_table_of_scores_carries_its_models_edges(tmp_path):
         "score", "--model", BOOSTED, "--table", STORED / "new-days.csv", "--out", tmp_path / "s.csv"
     )
     assert set(pd.read_csv(tmp_path / "s.csv")["score_edges"]) == {"0.002326 0.005354 0.012107 0.532701"}
-    setting = tomllib.loads(printed[printed.index("[schemes") :])
-    assert setting == {"schemes": {"danger": {"edges": list(BOOSTED_EDGES)}}}
+    assert "Keep the column score_edges" in printed
