@@ -3,8 +3,7 @@
 import pandas as pd
 
 from geohaz.api.arguments import PathLike, as_job, as_path
-from geohaz.api.frames import read_path_or_frame
-from geohaz.inputs.stations import read_stations
+from geohaz.api.reading import stations_of
 from geohaz.model.archive import Archive
 from geohaz.pipeline.job.settings import Job
 
@@ -17,11 +16,5 @@ def open_archive(
 ) -> Archive:
     """SNOWPACK's files under the job's ids, positions, pattern and time zone. `stations` replaces its own."""
     job = as_job(job)
-    places = stations_of(job, stations)
+    places = stations_of(stations, job)
     return Archive(as_path(folder, "folder"), places, job.reading, job.winters, workers, job.made_up)
-
-
-def stations_of(job: Job, stations: PathLike | pd.DataFrame | None) -> pd.DataFrame | None:
-    return (
-        job.read_stations() if stations is None else read_path_or_frame(read_stations, stations, "stations")
-    )

@@ -1,11 +1,12 @@
 """A job's colours for a model's scores, so that the model's reports agree with the map."""
 
 from geohaz.api.arguments import PathLike, as_job
+from geohaz.layers.layer import Layer
+from geohaz.layers.registry import DANGER, DANGER_DRY
 from geohaz.model.runtime.card import LayerName
 from geohaz.model.runtime.colours import Colouring
 from geohaz.pipeline.job.layers import own_scheme
 from geohaz.pipeline.job.settings import Job
-from geohaz.scheme import DANGER, DANGER_DRY, Layer
 
 
 def colourings_of(job: PathLike | Job | None) -> dict[LayerName, Colouring]:

@@ -64,7 +64,7 @@ def read_snowpack(
     return read_features(
         _paths(path, "path", "a cube"),
         settings=loaded.reading,
-        stations=_stations_of(stations, loaded),
+        stations=stations_of(stations, loaded),
         for_map=True,
         workers=load_job(workers=workers).workers or loaded.workers,
     )
@@ -111,7 +111,7 @@ def read_table(
     is_loaded = isinstance(table, pd.DataFrame | xr.Dataset)
     return read_daily_values(
         table if is_loaded else _paths(table, "table", "a DataFrame"),
-        _stations_of(stations, loaded),
+        stations_of(stations, loaded),
         columns=loaded.scores.model_dump()["columns"],
         time_zone=loaded.time_zone,
     )
@@ -239,7 +239,7 @@ def _paths(given: object, name: str, other_kind: str) -> list[Path]:
     return paths
 
 
-def _stations_of(stations: object, job: Job) -> pd.DataFrame | None:
+def stations_of(stations: object, job: Job) -> pd.DataFrame | None:
     """The job's [stations] describes a file, whether the job names it or the caller does."""
     if isinstance(stations, pd.DataFrame):
         return station_files.read_stations(stations)

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Real
 from typing import TypeAlias, TypedDict
 
@@ -13,15 +12,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from geohaz.api.archives import open_archive, stations_of
+from geohaz.api.archives import open_archive
 from geohaz.api.arguments import PathLike, as_path
-from geohaz.api.frames import read_path_or_frame
+from geohaz.api.reading import read_boundaries, stations_of
 from geohaz.cube import DIMS, to_table
 from geohaz.errors import InputError
 from geohaz.files import unpacked_name
 from geohaz.ids import match_ids
 from geohaz.inputs.accidents import read_accidents
-from geohaz.inputs.boundaries import read_boundaries
 from geohaz.inputs.feature_table import read_feature_table
 from geohaz.inputs.tables.reader import WORKBOOK_SUFFIXES
 from geohaz.model.archive import label_archive
@@ -36,7 +34,6 @@ FeatureData: TypeAlias = PathLike | xr.Dataset | pd.DataFrame
 BoundaryData: TypeAlias = PathLike | Sequence[PathLike] | gpd.GeoDataFrame
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *WORKBOOK_SUFFIXES)
-BOUNDARY_COLUMNS = ("code", "name", "prefecture", "county", "city", "geometry")
 log = logging.getLogger(__name__)
 
 
@@ -113,7 +110,7 @@ class TrainingData:
         if not_hourly or reruns:
             raise InputError("not_hourly and reruns need a SNOWPACK folder as data. Leave them out.")
         cube = _daily(self.data) if isinstance(self.data, xr.Dataset) else as_full_cube(self._read_table())
-        cube = _placed(cube, stations_of(self.job, self.stations))
+        cube = _placed(cube, stations_of(self.stations, self.job))
         return label_cube(cube, accidents, self.job.winters, self._read_municipalities(), float(max_km))
 
     def _read_table(self) -> pd.DataFrame:
@@ -122,7 +119,7 @@ class TrainingData:
             given = to_table(_daily(given)).assign(made_up=int(given.attrs.get("made_up", 0)))
         elif not isinstance(given, pd.DataFrame):
             given = as_path(given, "data", "a cube or a DataFrame")
-        return read_path_or_frame(partial(read_feature_table, label=self.label), given, "data")
+        return read_feature_table(given, label=self.label)
 
     def _read_accidents(self, given: PathLike | pd.DataFrame) -> pd.DataFrame:
         categories = [str(category) for category in _listed(self.options.get("categories"))]
@@ -130,23 +127,15 @@ class TrainingData:
         if not isinstance(columns, Mapping):
             raise InputError('columns must give a name for each role, such as {"date": "発生日"}.')
         names = {str(role): str(name) for role, name in columns.items()}
-        accidents = read_path_or_frame(
-            partial(read_accidents, categories=categories, columns=names), given, "accidents"
-        )
+        source = given if isinstance(given, pd.DataFrame) else as_path(given, "accidents", "a DataFrame")
+        accidents = read_accidents(source, categories=categories, columns=names)
         if isinstance(given, pd.DataFrame) and "wanted" in given:  # read_accidents chose its categories
             accidents["wanted"] &= given["wanted"].to_numpy(bool)
         return accidents
 
     def _read_municipalities(self) -> gpd.GeoDataFrame | None:
         given = self.municipalities
-        if isinstance(given, gpd.GeoDataFrame):
-            if lacking := [name for name in BOUNDARY_COLUMNS if name not in given]:
-                raise InputError(
-                    f"municipalities has no column '{lacking[0]}'. Pass it through geohaz.read_boundaries."
-                )
-            return given.to_crs(4326) if given.crs else given
-        paths = [as_path(path, "municipalities", "a GeoDataFrame") for path in _listed(given)]
-        return read_boundaries(paths) if paths else self.job.read_municipalities()
+        return self.job.read_municipalities() if given is None else read_boundaries(given)
 
 
 def as_text(given: object, name: str) -> str:

@@ -82,7 +82,7 @@ class LabelOptions(FeatureOptions):
             raise InputError("--column takes a role and a name, such as --column date=発生日.")
         return {
             "accidents": self.accidents,
-            "municipalities": self.municipalities,
+            "municipalities": self.municipalities or None,
             "categories": self.category,
             "columns": dict(pair.split("=", 1) for pair in self.column or ()),
             "max_km": self.max_km,

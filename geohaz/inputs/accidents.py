@@ -9,7 +9,8 @@ import pandas as pd
 from geohaz.errors import InputError
 from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
 from geohaz.inputs.tables.cells import BLANKS, name_key
-from geohaz.inputs.tables.reader import DATE_NAMES, Table, column_names, read_table, says_made_up
+from geohaz.inputs.tables.frames import read_file_or_frame
+from geohaz.inputs.tables.reader import DATE_NAMES, Table, column_names, says_made_up
 from geohaz.time_zones import time_zone_at
 
 # In an accident list, `id` and 番号 number the accidents, so they are no names for the station.
@@ -34,7 +35,10 @@ FIX = "Rename the column that holds it, or name it, for example with --column da
 
 
 def read_accidents(
-    path: str | Path, *, categories: Sequence[str] = (), columns: Mapping[str, str] | None = None
+    path: str | Path | pd.DataFrame,
+    *,
+    categories: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """One column for each role in USUAL_NAMES, indexed by the row number in the file.
 
@@ -45,7 +49,7 @@ def read_accidents(
             f"An accident list has no role '{min(unknown)}'. Give one of {', '.join(USUAL_NAMES)}."
         )
     names = column_names(USUAL_NAMES, columns or {})
-    table = read_table(path, [name for usual in names.values() for name in usual])
+    table = read_file_or_frame(path, [name for usual in names.values() for name in usual])
     for role in (*(columns or ()), *(["category"] if categories else [])):
         table.require(names[role], FIX)
     if not any(table.find(names[role]) for role in ("station", "lon", "lat", "code", "place")):
@@ -59,7 +63,7 @@ def read_accidents(
         index=table.cells.index.rename("row"),
     )
     accidents["wanted"] = _in_categories(table.path, accidents["category"], categories)
-    accidents.attrs["path"] = str(path)
+    accidents.attrs["path"] = str(table.path)
     accidents.attrs["made_up"] = int(says_made_up(table))
     return accidents
 

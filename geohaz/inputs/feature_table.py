@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from geohaz.errors import InputError
 from geohaz.inputs.tables.cells import BLANKS, plain
+from geohaz.inputs.tables.frames import read_file_or_frame
 from geohaz.inputs.tables.reader import (
     DATE_NAMES,
     STATION_NAMES,
     UNNAMED_FIRST,
     Table,
     made_up_rows,
-    read_table,
 )
 from geohaz.limits import MAX_COLUMNS, check_limit
 
@@ -28,24 +28,26 @@ log = logging.getLogger(__name__)
 
 
 def read_feature_table(
-    path: str | Path, *, label: str | None = None, spelt: Collection[str] = ()
+    path: str | Path | pd.DataFrame, *, label: str | None = None, spelt: Collection[str] = ()
 ) -> pd.DataFrame:
     """`station`, `date` and every numeric column, indexed by the row number in the file.
 
     The label, and any column that matches a name in `spelt`, come back under exactly that name and must be
     numeric. `region` stays text. `made_up` is kept row by row, and any such row sets `attrs["made_up"]`.
     """
-    table = read_table(path, [*STATION_NAMES, *DATE_NAMES, *filter(None, [label])])
-    check_limit(len(table.columns), MAX_COLUMNS, f"{path}, columns", "Keep fewer features.")
+    table = read_file_or_frame(path, [*STATION_NAMES, *DATE_NAMES, *filter(None, [label])])
+    check_limit(len(table.columns), MAX_COLUMNS, f"{table.path}, columns", "Keep fewer features.")
     station, date = table.require(STATION_NAMES), table.require(DATE_NAMES)
     if not len(table):
-        raise InputError(f"{path} has a header and no rows. Add a row for each station-day.")
+        raise InputError(f"{table.path} has a header and no rows. Add a row for each station-day.")
     columns = {"station": table.required_ids(station), "date": table.dates(date)}
     taken = {station, date, UNNAMED_FIRST}  # a row number is no feature
     if label:
         column = table.require([label], "Name the column of zeros and ones with --label.")
         if column in taken:
-            raise InputError(f"{path}: '{column}' cannot be the label. Name a column of zeros and ones.")
+            raise InputError(
+                f"{table.path}: '{column}' cannot be the label. Name a column of zeros and ones."
+            )
         columns[label] = _labels(table, column)
         taken.add(column)
     if region := table.find(["region"]):

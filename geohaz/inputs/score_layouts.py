@@ -28,7 +28,7 @@ def long_rows(
     skip: DayFilter,
     time_zone: str | None,
     *,
-    are_scores: bool,
+    are_scores: bool = True,
 ) -> pd.DataFrame:
     """`station`, `date`, `row` and each kind of score that the table has, without the skipped days."""
     date, station = table.find(names["date"]), table.find(names["station"])

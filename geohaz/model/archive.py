@@ -53,7 +53,7 @@ class Archive:
         return read_features(
             Path(folder or self.folder),
             settings=self.settings,
-            known_ids=self.known_ids,
+            stations=self.stations,
             only=only,
             workers=self.workers,
         )

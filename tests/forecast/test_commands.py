@@ -3,6 +3,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from geohaz.api.archives import open_archive
 from geohaz.demo import region, snow
 from geohaz.demo.files import write_snowpack
 from geohaz.forecast.hindcast import hindcast
@@ -92,3 +93,9 @@ def test_a_forecast_from_snowpack_has_the_ids_of_the_jobs_map(snowpack_job, tmp_
     geohaz("forecast", "train", *history, "--method", "climatology", "--out", tmp_path)
     geohaz("forecast", "predict", *history, "--model", tmp_path, "--out", tmp_path)
     assert set(pd.read_csv(tmp_path / "forecast.csv")["site"]) == {"M001", "M002", "M003"}
+
+
+def test_a_jobs_snowpack_has_the_names_and_positions_of_its_map(snowpack_job):
+    history = open_archive(snowpack_job / "snowpack", snowpack_job / "job.toml").features()
+    assert history["name"].values.tolist() == ["A", "B", "C"]
+    assert history["lat"].values.tolist() == [39.1, 39.2, 39.3]

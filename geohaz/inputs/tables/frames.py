@@ -1,6 +1,6 @@
 """A DataFrame as a table, so that it meets the checks that a file meets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import pandas as pd
 
 from geohaz.errors import InputError
 from geohaz.inputs.tables.formats import flat_cells
-from geohaz.inputs.tables.reader import UNNAMED_FIRST, Table
+from geohaz.inputs.tables.reader import UNNAMED_FIRST, Table, read_table
 
 
 def frame_label(frame: object) -> Path:
@@ -33,6 +33,14 @@ def index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
 def frame_table(frame: pd.DataFrame, label: Path | None = None) -> Table:
     """Its rows count from 1."""
     return Table(label or frame_label(frame), flat_cells(index_as_columns(pd.DataFrame(frame))))
+
+
+def read_file_or_frame(source: str | Path | pd.DataFrame, header_names: Collection[str]) -> Table:
+    """A frame that is marked as made up says so in every row."""
+    if not isinstance(source, pd.DataFrame):
+        return read_table(source, header_names)
+    is_marked = source.attrs.get("made_up") and "made_up" not in source
+    return frame_table(source.assign(made_up=1) if is_marked else source)
 
 
 def with_index_as(table: Table, names: Sequence[str]) -> Table:
