@@ -2,10 +2,14 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from geohaz.errors import InputError
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.job_file import load_job
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 PathLike = str | os.PathLike[str]
 
@@ -21,3 +25,21 @@ def as_path(given: object, name: str, other_kind: str = "") -> Path:
 def as_job(job: PathLike | Job | None) -> Job:
     """Without one, every setting has its default."""
     return job if isinstance(job, Job) else load_job(None if job is None else as_path(job, "job", "a job"))
+
+
+def as_days(cube: object) -> "xr.Dataset":
+    """A cube with a `date` axis, also where one day was selected."""
+    import xarray as xr
+
+    from geohaz.cube import DIMS, STATION_COORDS
+
+    if not isinstance(cube, xr.Dataset):
+        raise InputError(f"cube must come from read_snowpack or read_table; it is a {type(cube).__name__}.")
+    if lacking := [name for name in (*DIMS, *STATION_COORDS) if name not in cube.coords]:
+        raise InputError(f"The cube has no coordinate `{lacking[0]}`. Pass it through read_table first.")
+    if "station" not in cube.dims:
+        raise InputError('The cube needs its station axis. Select one station as cube.sel(station=["A"]).')
+    days = cube if "date" in cube.dims else cube.expand_dims("date", 1)
+    if not all(days.sizes[dim] for dim in DIMS):
+        raise InputError("The cube has no days or no stations. Check the selection.")
+    return days

@@ -28,14 +28,13 @@ SECTIONS_WITH_PATHS = (
 )
 
 
-def load_job(path: Path | str | None = None, **overrides: object) -> Job:
+def load_job(path: Path | str | Job | None = None, **overrides: object) -> Job:
     """A job file, or only `overrides`: top-level keys, a section's path as in `scores="a.csv"`, or a
     dictionary of some of a section's keys, which leaves its others as they are.
 
     Paths in the file are relative to it; those in `overrides` are relative to the working folder.
     """
-    path = Path(path) if path else None
-    job = _validated(_in_sections(_read_toml(path), path.parent), path) if path else Job()
+    job = path if isinstance(path, Job) else _read_job(Path(path)) if path else Job()
     given = _in_sections(
         {key: value for key, value in overrides.items() if value not in (None, [], ())}, Path()
     )
@@ -46,6 +45,10 @@ def load_job(path: Path | str | None = None, **overrides: object) -> Job:
     if "cell_m" in given.get("grid", ()):
         settings["grid"]["cell_deg"] = None  # or it would overrule the size that was asked for
     return _validated(_merged(settings, given), None) if given else job
+
+
+def _read_job(path: Path) -> Job:
+    return _validated(_in_sections(_read_toml(path), path.parent), path)
 
 
 @contextmanager

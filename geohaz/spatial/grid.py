@@ -43,6 +43,12 @@ class Grid:
         )
         return _transformer(self.crs, WGS84).transform_bounds(self.west, south, east, self.north)
 
+    @property
+    def axes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The centres of the rows and of the columns, in the grid's own coordinates."""
+        rows, columns = (np.arange(count) + 0.5 for count in self.shape)
+        return self.north - rows * self.cell_height, self.west + columns * self.cell_width
+
     def centres_deg(self, cells: NDArray[np.intp]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         rows, columns = np.divmod(cells, self.shape[1])
         x, y = self.west + (columns + 0.5) * self.cell_width, self.north - (rows + 0.5) * self.cell_height

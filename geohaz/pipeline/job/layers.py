@@ -1,15 +1,24 @@
 """The layers that a job could show: the built-in ones as it changes them, and its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from geohaz.errors import InputError
+from geohaz.inputs.score_layouts import EDGE_COLUMNS
 from geohaz.layers.layer import Layer
 from geohaz.layers.registry import BUILT_IN, SNOW_LOAD, outlook_layers
 from geohaz.pipeline.job.settings import GIVEN, Job, LayerSettings, SchemeSettings
-from geohaz.scheme import Scheme, Words, spread_colours
+from geohaz.scheme import DECIMALS, Scheme, Words, spread_colours
 from geohaz.snowpack.catalogue import FEATURES
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from geohaz.model.scoring import Models
 
 
 def possible_layers(job: Job) -> dict[str, Layer]:
@@ -49,6 +58,36 @@ def customised(layer: Layer, job: Job) -> Layer:
         notes=(*layer.notes, note) if note else layer.notes,
         height_dependent=layer.height_dependent if own.use_height is None else own.use_height,
     )
+
+
+def with_model_edges(
+    layers: Iterable[Layer], job: Job, models: "Models | None", scores: "Mapping[Any, ArrayLike]"
+) -> tuple[Layer, ...]:
+    """The job's own edges come first, then its model's, then those that came with the scores."""
+    matched = job.model.matched_edges
+
+    def fitted(layer: Layer) -> Layer:
+        modelled = models.edges(layer.name, matched=matched) if models else None
+        edges = modelled or (_edges_given(layer, scores) if matched else None)
+        if not edges or own_edges(layer.name, job):
+            return layer
+        return replace(layer, scheme=replace(layer.scheme, edges=edges))
+
+    return tuple(map(fitted, layers))
+
+
+def _edges_given(layer: Layer, scores: "Mapping[Any, ArrayLike]") -> tuple[float, ...] | None:
+    """Where the scores came from several models, the lowest edges hide no danger."""
+    names = EDGE_COLUMNS.get(layer.variable, ()) if layer.kind == "score" else ()
+    if not (names and all(name in scores for name in (layer.variable, *names))):
+        return None
+    if not (known := ~np.isnan(np.asarray(scores[layer.variable]))).any():
+        return None
+    lowest = (
+        np.nan_to_num(np.asarray(scores[name])[known], nan=usual).min()
+        for name, usual in zip(names, BUILT_IN[layer.name].scheme.edges, strict=True)
+    )
+    return tuple(round(float(edge), DECIMALS) for edge in lowest)
 
 
 def own_edges(name: str, job: Job) -> tuple[float, ...]:

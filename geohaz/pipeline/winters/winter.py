@@ -14,6 +14,7 @@ from geohaz.cube import STATION_COORDS, date_of, day_number, winter_name
 from geohaz.layers.assess import Outlook, assess
 from geohaz.layers.layer import Layer
 from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.layers import with_model_edges
 from geohaz.pipeline.job.presentation import presentation_of, region_settings
 from geohaz.pipeline.publish.edition import Edition, Terms
 from geohaz.pipeline.publish.published import PublishedWinter
@@ -24,7 +25,7 @@ from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS, 
 from geohaz.pipeline.store.manifest import Selection, Summary
 from geohaz.pipeline.store.standing import day_digests, standing_cube
 from geohaz.pipeline.winters.history import snow_history
-from geohaz.pipeline.winters.layers import layers_from, notes_on, with_model_edges
+from geohaz.pipeline.winters.layers import layers_from, notes_on
 from geohaz.products.content import Publication
 from geohaz.scheme import Words
 from geohaz.spatial.day import Day, days_of
@@ -131,7 +132,8 @@ class Winter:
         if self.frozen:
             return published_edition(self.published, inputs)
         scores = self.intake.store.load(self.year, SCORES) if SCORES in self.summaries else Ledger()
-        layers = with_model_edges(self.job_layers, inputs, scores)
+        columns = {name: scores.values[:, place] for place, name in enumerate(scores.names)}
+        layers = with_model_edges(self.job_layers, inputs.job, inputs.models, columns)
         reason_words: tuple[Words, ...] = ()
         methods: tuple[str, ...] = ()
         if inputs.models and any(layer.has_reasons for layer in layers):

@@ -13,8 +13,9 @@ import pyogrio
 from geohaz.inputs.geodata import WGS84
 from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
-from geohaz.products.maps.geojson import Columns, Features
+from geohaz.products.maps.geojson import Features
 from geohaz.products.maps.qgis import layer_style
+from geohaz.products.maps.tables import Columns
 from geohaz.products.marks import MADE_UP_NOTE
 
 FIXED_CLOCK = "1970-01-01T00:00:00.000Z"

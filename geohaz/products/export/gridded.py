@@ -111,11 +111,7 @@ def _define_grid(dataset: Any, grid: Grid) -> tuple[str, str]:
     """Returns the names of the row and column dimensions."""
     y_name, x_name = ("lat", "lon") if grid.crs.is_geographic else ("y", "x")
     axes = {axis["axis"]: axis for axis in grid.crs.cs_to_cf()}
-    rows, columns = (np.arange(count) + 0.5 for count in grid.shape)
-    for name, axis, centres in (
-        (y_name, "Y", grid.north - rows * grid.cell_height),
-        (x_name, "X", grid.west + columns * grid.cell_width),
-    ):
+    for name, axis, centres in zip((y_name, x_name), "YX", grid.axes, strict=True):
         dataset.createDimension(name, len(centres))
         dataset.createVariable(name, "f8", name).setncatts(axes[axis])
         dataset[name][:] = centres
