@@ -141,3 +141,15 @@ def test_winters_published_together_stay_open_until_the_later_one_goes_on(tmp_pa
     assert (report.written, report.levels_changed) == ([day(0), day(NEXT_WINTER)], 2)
     office.scores({"A": {NEXT_WINTER + 1: 0.9}})
     assert office.run(NEXT_WINTER + 1).written == [day(NEXT_WINTER), day(NEXT_WINTER + 1)]
+
+
+def test_a_day_that_was_published_ahead_closes_it_when_that_day_comes(tmp_path):
+    office, october_1 = Office(tmp_path), 264
+    office.stations("A")
+    closed = []
+    for today in range(october_1 - 2, october_1 + 1):
+        office.scores({"A": days(260, today + 2, 0.9)})
+        closed.append(office.run(today).closed)
+    assert closed == [[], [], ["2024-25"]]
+    office.run(october_1, schemes={"danger": {"edges": [0.95]}})
+    assert office.column("danger_level", "A", october_1 - 1, october_1) == [5, 1]

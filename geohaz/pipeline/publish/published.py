@@ -58,6 +58,12 @@ class PublishedWinter:
         return dict(sorted((self.recorded_days | shown).items()))
 
     @cached_property
+    def past_days(self) -> set[date]:
+        """The days that were no longer ahead when the winter was last published."""
+        newest = self.record.get("newest", {"date": str(date.max)})
+        return {day for day in self.days if newest and str(day) <= newest["date"]}
+
+    @cached_property
     def whole_days(self) -> dict[date, str]:
         """The digests of the days that have all their files."""
         return {

@@ -41,12 +41,13 @@ def job_window(intake: Intake) -> Window:
 
 
 def close_winters(intake: Intake, window: Window) -> set[int]:
-    """The closed winters, with those that earlier runs published if this one adds days to a later winter."""
+    """The closed winters, with those that earlier runs published if a later winter gains a past day."""
     today = intake.inputs.today
     closed = closed_winters(intake.published, today)
     for winter in (Winter(year, intake) for year in reversed(intake.store.summaries)):
         if any(
-            day <= today and day in window and day not in winter.published.days for day in winter.stored_dates
+            day <= today and day in window and day not in winter.published.past_days
+            for day in winter.stored_dates
         ):
             closed |= {year for year in intake.published if year < winter.year}
             break
