@@ -1,8 +1,10 @@
 """Taking values that should never have entered out of the store and the maps."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from itertools import product
 
 import numpy as np
 
@@ -13,10 +15,12 @@ from geohaz.pipeline.job.inputs import Inputs
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.monitoring.run_report import RunReport
 from geohaz.pipeline.publish.folders import RECORD, claim, own_names, read_record, refuse_to_overwrite
-from geohaz.pipeline.publish.published import PublishedWinter
+from geohaz.pipeline.publish.published import PublishedWinter, published_winters
 from geohaz.pipeline.publish.read_back import ISSUED
+from geohaz.pipeline.publish.restore import published_edition
 from geohaz.pipeline.run import carry_out, read_inputs, with_job
 from geohaz.pipeline.sources.ingest import read_again
+from geohaz.pipeline.sources.intake import successors
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.ledger import NEVER, Ledger, Marks
 from geohaz.pipeline.store.manifest import Selection
@@ -51,18 +55,19 @@ def forget_values(
         selection = Selection(
             _stored_ids(store, ids), day_number(first or date.min), day_number(last or date.max)
         )
-        by_winter = _erase(store, selection)
+        selections = [selection, *_under_other_ids(selection, inputs, store)]
+        by_winter = _erase(store, selections)
         if not by_winter:
             raise InputError(f"The store of {job.out} has no value for those stations and days. Check them.")
-        read_again(store.manifest, selection.stations)
+        read_again(store.manifest, [station for one in selections for station in one.stations])
         intake = read_inputs(inputs, store, workers)
-        for _, source, ledger, marked in _selected(store, selection):
+        for _, source, ledger, marked in _selected(store, selections):
             for day, station in _station_days(ledger, marked & ledger.held)[:1]:
                 raise InputError(
                     f"The inputs still hold station '{station}' on {day} ({source}), so the next run would "
                     "bring it back. Take it out of them first."
                 )
-        store.manifest.forgotten.append(selection)
+        store.manifest.forgotten += selections
         night = plan_night(intake)
         folders = {year: PublishedWinter(year, job.out, {}).folder for year in by_winter}
         for folder in folders.values():
@@ -81,17 +86,31 @@ def _stored_ids(store: Store, ids: list[str]) -> list[str]:
     stored = {
         name for sources in store.summaries.values() for one in sources.values() for name in one.stations
     }
-    found = match_ids(ids, stored)
+    found = match_ids(ids, store.manifest.places) | match_ids(ids, stored)  # places has former ids too
     if unknown := [station for station in ids if station not in found]:
         examples = ", ".join(sorted(stored)[:3]) or "(none)"
         raise InputError(f"The store has no station '{unknown[0]}'. It has ids such as {examples}.")
     return sorted(set(found.values()))
 
 
-def _erase(store: Store, selection: Selection) -> dict[int, list[StationDay]]:
+def _under_other_ids(selection: Selection, inputs: Inputs, store: Store) -> Iterator[Selection]:
+    """A closed winter's maps keep a renamed station's old id, and its ledgers may not. Either means both."""
+    winters, named = inputs.job.winters, set(selection.stations)
+    for year, published in published_winters(inputs.job.out, winters).items() if named else ():
+        first_day = max(selection.first_day, day_number(winters.first_day(year)))
+        last_day = min(selection.last_day, day_number(winters.last_day(year)))
+        for summary in store.summaries.get(year, {}).values() if first_day <= last_day else ():
+            with suppress(InputError):  # planning reports a lost edition
+                shown = published_edition(published, inputs).stations
+                for ids in successors(shown, summary.stations, store.manifest.places).items():
+                    if named.intersection(ids):
+                        yield Selection(sorted(ids), first_day, last_day)
+
+
+def _erase(store: Store, selections: list[Selection]) -> dict[int, list[StationDay]]:
     """Returns what was erased, by winter."""
     erased: dict[int, set[StationDay]] = {}
-    for year, source, ledger, marked in _selected(store, selection):
+    for year, source, ledger, marked in _selected(store, selections):
         if days := _station_days(ledger, marked & (ledger.entries["delivered"] != NEVER)):
             erased.setdefault(year, set()).update(days)
             store.edit(year, source).erase(marked)
@@ -100,9 +119,9 @@ def _erase(store: Store, selection: Selection) -> dict[int, list[StationDay]]:
     return {year: sorted(days) for year, days in erased.items()}
 
 
-def _selected(store: Store, selection: Selection) -> Iterator[tuple[int, str, Ledger, Marks]]:
+def _selected(store: Store, selections: list[Selection]) -> Iterator[tuple[int, str, Ledger, Marks]]:
     for year, sources in store.summaries.items():
-        for source in list(sources):
+        for source, selection in product(list(sources), selections):
             ledger = store.load(year, source)
             days = (ledger.days >= selection.first_day) & (ledger.days <= selection.last_day)
             yield (

@@ -104,3 +104,25 @@ def test_the_command_undoes_a_wrong_folder(tmp_path, geohaz_cli):
     assert done.stdout.startswith("Forgot 4 station-days of C"), done.stderr
     assert (office.day_numbers(), list(office.shown("latest"))) == ([-3, -2, -1], ["A"])
     assert issued(office)["code"].tolist() == ["C"] * 4
+
+
+@pytest.mark.parametrize("named", ["B", "B2"])
+def test_either_id_of_a_renamed_station_takes_it_off_a_closed_winters_map(named, office):
+    new = {"A": {NEXT_WINTER: 0.9}, "B2": {NEXT_WINTER: 0.0}}
+    office.stations(new)
+    office.scores({"A": GOOD["A"] | new["A"], "B2": GOOD["B"] | new["B2"]})
+    office.run(NEXT_WINTER)
+    with pytest.raises(InputError, match="still hold station 'B2'"):
+        office.forget(NEXT_WINTER, stations=named, first=-2, last=-2)
+    office.scores(new)
+    assert office.forget(NEXT_WINTER, stations=named, first=-2, last=-2).station_days == [(day(-2), "B2")]
+    assert office.column("danger_level", "B", -3, -1) == [1, 0, 1]
+
+
+def test_another_station_on_the_same_spot_is_not_forgotten(office):
+    office.stations(["A", "B", "B2"])
+    office.scores(GOOD | {"B2": GOOD["A"]})
+    office.run()
+    office.scores({"A": {NEXT_WINTER: 0.9}})
+    office.forget(NEXT_WINTER, stations="B")
+    assert [office.shown(-2)[station]["danger_level"] for station in ("B", "B2")] == [0, 5]

@@ -1,9 +1,10 @@
 """What every source is given, and what it reports."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -89,6 +90,16 @@ class Intake:
                 raise error
 
         self.last_checks.append(check)
+
+
+def successors(
+    shown: pd.DataFrame, stored: Collection[str], places: Mapping[str, list[Any]]
+) -> dict[str, str]:
+    """For each of a map's stations that a ledger has handed over, the id that it has there now."""
+    new = {_position(*places[one][1:3]): one for one in stored if one in places and one not in shown.index}
+    left = shown.loc[~shown.index.isin(list(stored)), ["lon", "lat"]]
+    found = {station: new.get(_position(*place)) for station, *place in left.itertuples()}
+    return {station: successor for station, successor in found.items() if successor}
 
 
 def _position(lon: float, lat: float) -> tuple[float, float]:
