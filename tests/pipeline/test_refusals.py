@@ -134,3 +134,13 @@ def test_a_window_may_leave_out_days_that_still_fit(office):
     office.scores(NEWER)
     assert office.run(first_day=day(-1), site={"title": "New"}).written == [day(-1), day(0)]
     assert office.files(f"days/{day(-2)}") == before
+
+
+def test_a_window_keeps_no_forecast_that_has_expired_or_been_replaced(office):
+    office.scores(dict.fromkeys("ABC", days(-3, 5, 0.0)))
+    office.run()
+    office.run(5, first_day=day(5))
+    assert office.column("danger_level", "A", 0, 5) == [1, 1, 1, 0, 0, 0]
+    office.scores(dict.fromkeys("ABC", days(-3, 5, 0.9)))
+    office.run(5, first_day=day(5))
+    assert office.column("danger_level", "A", 0, 2) == [1, 5, 5]

@@ -73,13 +73,17 @@ def dates_to_show(winter: Winter, window: Window) -> list[date]:
 
 
 def plan_winter(winter: Winter, dates: Collection[date], window: Window) -> Plan:
-    """A published day stays as it is if it is outside the window, or in a frozen winter."""
+    """A published day stays as it is in a frozen winter, or if it is outside the window and no forecast."""
     plan, published = Plan(winter), winter.published.days
     cached_edition, cached = load_days(cache_path(winter))
     if winter.frozen and cached_edition == winter.edition_digest:
         published = {day: known.digest for day, known in cached.items()} | published
+    # A forecast expires or is replaced, whatever the window.
+    forecasts = {day for day, record in winter.published.day_records.items() if record.get("forecast")}
     fixed = {
-        day: published[day] for day in dates if day in published and (winter.frozen or day not in window)
+        day: published[day]
+        for day in dates
+        if day in published and (winter.frozen or not (day in window or day in forecasts))
     }
     for known, is_complete in days_as_published(winter, fixed, cached):
         _keep(plan, known, is_complete=is_complete, may_write=known.day.date in window)
