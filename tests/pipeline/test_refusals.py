@@ -144,3 +144,29 @@ def test_a_window_keeps_no_forecast_that_has_expired_or_been_replaced(office):
     office.scores(dict.fromkeys("ABC", days(-3, 5, 0.9)))
     office.run(5, first_day=day(5))
     assert office.column("danger_level", "A", 0, 2) == [1, 5, 5]
+
+
+def write_dry_scores(office, rows):
+    lines = "".join(f"{day(number)},{station},0.0,{dry}\n" for number, station, dry in rows)
+    (office.folder / "scores.csv").write_text("date,station,score,score_dry\n" + lines)
+
+
+def test_a_table_that_drops_a_layers_column_is_refused(office):
+    write_dry_scores(office, [(number, station, 0.9) for number in (-2, -1) for station in "ABC"])
+    office.run()
+    office.scores(NEWER)
+    with pytest.raises(InputError, match="would take danger_dry off"):
+        office.run()
+    assert office.column("danger_dry_level", "A", -2, -1) == [5, 5]
+    office.run(force=True)
+    assert office.column("danger_dry_level", "A", -2, -1) == [0, 0]
+    assert office.run(rescan=True).written == []
+
+
+def test_withdrawing_the_only_row_that_has_a_layer_is_not_refused(office):
+    others = [(-1, "B", ""), (-1, "C", "")]
+    write_dry_scores(office, [(-1, "A", 0.0), *others])
+    office.run()
+    write_dry_scores(office, others)
+    office.run()
+    assert office.shown(-1)["A"]["danger_dry_level"] == 0

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
+from geohaz.cube import day_number
 from geohaz.errors import InputError
+from geohaz.pipeline.job.layers import GIVEN_VARIABLES
 from geohaz.pipeline.publish.plan import Plan
 from geohaz.pipeline.publish.read_back import read_municipalities_file, read_stations_file
 from geohaz.pipeline.publish.restore import published_edition
@@ -36,7 +39,9 @@ def refuse_split(winter: Winter, outside: list[date]) -> None:
 
 
 def refuse_lost_layers(plan: Plan) -> None:
-    """A layer is lost if the job has none of that name, or if new sources leave a day of it empty."""
+    """A layer is lost if the job has none of that name, if new sources leave a day of it empty,
+    or if its source goes on without it.
+    """
     winter, record = plan.winter, plan.winter.published.newest_record
     shown = [
         name.removesuffix(f"{LEVEL}.tif") for name in record.get("files", ()) if name.endswith(f"{LEVEL}.tif")
@@ -47,6 +52,7 @@ def refuse_lost_layers(plan: Plan) -> None:
     ]
     if record and not lost and origins[0] != origins[1]:
         lost = sorted({name for known in plan.days.values() for name in _emptied(winter, known.day, shown)})
+    lost = lost or [name for name in shown if name in GIVEN_VARIABLES and _has_left_its_source(plan, name)]
     if lost:
         raise InputError(
             f"This job would take {' and '.join(lost)} off published days of winter {winter.name} in "
@@ -61,6 +67,24 @@ def _emptied(winter: Winter, day: Day, layers: list[str]) -> Iterator[str]:
     yield from (
         name for name in empty if before is not None and name + LEVEL in before and before[name + LEVEL].any()
     )
+
+
+def _has_left_its_source(plan: Plan, layer: str) -> bool:
+    """It ends earlier than was published, though its stations' other values are still there.
+
+    Values that expire or are withdrawn go as a whole. Refusing that would keep them on the maps.
+    """
+    winter, days = plan.winter, plan.days
+    last = max((day for day in days if days[day].day.stations[layer + LEVEL].any()), default=date.min)
+    for day in (day for day in plan.to_write if day > last):
+        before = read_stations_file(winter.published.out / "days" / str(day))
+        if before is not None and layer + LEVEL in before and before[layer + LEVEL].any():
+            had_it = winter.edition.stations.index.isin(before.index[before[layer + LEVEL] != NO_DATA])
+            sources, row = winter.standing.sources, day_number(day) - winter.standing.days.start
+            names = sources.keys() & set(winter.methods.sources_of(layer))
+            has_values = [~np.isnan(sources[name].values[row]).all(axis=0) for name in names]
+            return bool(np.all([had_it, *has_values], axis=0).any())
+    return False
 
 
 class LevelChanges:
