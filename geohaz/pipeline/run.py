@@ -14,16 +14,13 @@ from geohaz.pipeline.job.workers import workers_for
 from geohaz.pipeline.monitoring.run_report import RunReport, mark_stopped, write_status
 from geohaz.pipeline.publish.changes import LevelChanges
 from geohaz.pipeline.publish.folders import (
-    RECORD,
-    own_names,
     read_record,
     recover,
     remove_folder,
-    write_record,
 )
 from geohaz.pipeline.publish.lock import locked
 from geohaz.pipeline.publish.published import published_winters
-from geohaz.pipeline.publish.read_back import ISSUED
+from geohaz.pipeline.publish.shelf import drop_forgotten_days, shelve_winter
 from geohaz.pipeline.publish.site_index import SiteIndex, check_output_folder, publish_index
 from geohaz.pipeline.sources.ingest import ingest
 from geohaz.pipeline.sources.intake import Intake
@@ -31,6 +28,7 @@ from geohaz.pipeline.status import STATUS_FILE
 from geohaz.pipeline.store.folder import Store, discard_pending
 from geohaz.pipeline.store.opening import with_store
 from geohaz.pipeline.winters.night import Night, plan_night
+from geohaz.pipeline.winters.winter import Winter
 from geohaz.work import Workers
 
 Result = TypeVar("Result")
@@ -148,10 +146,10 @@ def carry_out(night: Night, report: RunReport) -> RunReport:
 
 
 def _remove(night: Night) -> None:
-    out = night.intake.inputs.job.out
+    intake, out = night.intake, night.intake.inputs.job.out
+    for winter in night.emptied:
+        shelve_winter(winter)
     for day in night.removed:
         remove_folder(out, out / "days" / str(day))
-    for folder in (winter.published.folder for winter in night.emptied):
-        for name in set(own_names(folder)) - {ISSUED, RECORD}:
-            (folder / name).unlink(missing_ok=True)
-        write_record(folder, {ISSUED: {"size": None}})
+    for year in intake.published if intake.store.manifest.forgotten else ():
+        drop_forgotten_days(Winter(year, intake))

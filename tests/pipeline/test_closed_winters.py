@@ -153,3 +153,26 @@ def test_a_day_that_was_published_ahead_closes_it_when_that_day_comes(tmp_path):
     assert closed == [[], [], ["2024-25"]]
     office.run(october_1, schemes={"danger": {"edges": [0.95]}})
     assert office.column("danger_level", "A", october_1 - 1, october_1) == [5, 1]
+
+
+@pytest.mark.parametrize("first_day", [day(-2), day(NEXT_WINTER)])
+@pytest.mark.parametrize("store", ["kept", "without editions"])
+def test_its_own_files_go_with_its_last_day_and_it_comes_back_closed(first_day, store, office):
+    office.run(NEXT_WINTER)
+    before = office.files("days/")
+    if store == "without editions":
+        shutil.rmtree(office.out / ".geohaz/editions")
+    for _ in range(2):
+        office.run(NEXT_WINTER, keep_days=5, first_day=first_day)
+    folder = office.out / "winters/2024-25"
+    assert sorted(path.name for path in folder.iterdir()) == ["issued.csv", "provenance.json"]
+    assert office.run(NEXT_WINTER).closed == ["2024-25"]
+    assert office.files("days/") == before
+    assert f"days/{day(-2)}" in (folder / "collection.json").read_text()
+
+
+def test_its_own_files_follow_keep_days_outside_the_window(office):
+    office.run(NEXT_WINTER)
+    office.run(NEXT_WINTER, keep_days=NEXT_WINTER + 2, first_day=day(NEXT_WINTER))
+    collection = (office.out / "winters/2024-25/collection.json").read_text()
+    assert [f"days/{day(number)}" in collection for number in (-2, -1)] == [False, True]

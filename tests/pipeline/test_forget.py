@@ -126,3 +126,23 @@ def test_another_station_on_the_same_spot_is_not_forgotten(office):
     office.scores({"A": {NEXT_WINTER: 0.9}})
     office.forget(NEXT_WINTER, stations="B")
     assert [office.shown(-2)[station]["danger_level"] for station in ("B", "B2")] == [0, 5]
+
+
+@pytest.mark.parametrize("keep_days", [5, NEXT_WINTER + 2])
+def test_a_value_forgotten_while_keep_days_hides_it_does_not_come_back(keep_days, office):
+    office.scores({"A": {NEXT_WINTER: 0.9}})
+    office.settings |= {"schemes": {"danger": {"edges": [0.95]}}, "keep_days": keep_days}
+    office.run(NEXT_WINTER)
+    office.forget(NEXT_WINTER, stations="B", first=-2, last=-2)
+    office.run(NEXT_WINTER, keep_days=None)
+    assert office.column("danger_level", "B", -3, -1) == [1, 0, 1]
+    assert office.column("danger_level", "A", -3, -1) == [5, 5, 5]
+
+
+def test_a_winter_that_is_off_the_site_and_cannot_come_back_does_not_block_it(office):
+    office.scores({"A": {NEXT_WINTER: 0.9}})
+    office.run(NEXT_WINTER, keep_days=5)
+    shutil.rmtree(office.out / ".geohaz/editions")
+    forgotten = office.forget(NEXT_WINTER, stations="B")
+    assert len(forgotten.station_days) == 3
+    assert "--republish 2024-25" in forgotten.report.problems[0]

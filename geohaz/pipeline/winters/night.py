@@ -25,7 +25,7 @@ class Night:
     closed: set[int]
     writers: list["WinterWriter"] = field(default_factory=list)  # newest first, so a backfill delays no map
     removed: list[date] = field(default_factory=list)
-    emptied: list[Winter] = field(default_factory=list)  # by `geohaz forget`
+    emptied: list[Winter] = field(default_factory=list)  # by keep_days or `geohaz forget`
 
 
 def job_window(intake: Intake) -> Window:
@@ -62,7 +62,7 @@ def close_winters(intake: Intake, window: Window) -> set[int]:
 
 
 def winters_in(intake: Intake, window: Window, frozen: Collection[int]) -> Iterator[Winter]:
-    """Those that reach into the window or have values to forget, newest first.
+    """Those that reach into the window or have days or values to remove, newest first.
 
     A published winter for which the job has no source is frozen too.
     """
@@ -72,10 +72,16 @@ def winters_in(intake: Intake, window: Window, frozen: Collection[int]) -> Itera
         is_inside = window.overlaps(calendar, year)
         if year in frozen or not (is_inside and winter.job_layers):
             winter = Winter(year, intake, frozen=True)
-        if (is_inside or winter.forgotten) and (year in intake.published or not winter.frozen):
+        has_work = is_inside or winter.forgotten or _has_days_past_keeping(winter, window)
+        if has_work and (year in intake.published or not winter.frozen):
             yield winter
             edition: Edition | None = vars(winter).get("edition")
             previous = edition if edition and not winter.frozen else previous
+
+
+def _has_days_past_keeping(winter: Winter, window: Window) -> bool:
+    published = winter.published
+    return any(day < window.keep_from for day in (*published.day_folders, *published.recorded_days))
 
 
 def plan_night(intake: Intake) -> Night:
@@ -87,7 +93,8 @@ def plan_night(intake: Intake) -> Night:
         has_days |= any(day in window for day in dates)
         if winter.forgotten:
             night.removed += winter.published.day_records.keys() - set(dates)
-            night.emptied += [winter] * (not dates)
+        if not dates and winter.year in intake.published:
+            night.emptied += [winter] * bool(winter.forgotten or _has_days_past_keeping(winter, window))
         closes = sorted(year for year in night.closed if year < winter.year)
         # The date matters only where it divides the winter's days into past and ahead.
         ahead = sum(day > intake.inputs.today for day in dates)
@@ -96,7 +103,7 @@ def plan_night(intake: Intake) -> Night:
             try:
                 night.writers.append(_writer(winter, dates, window, {"key": key, "closes": closes}))
             except InputError as error:
-                if not winter.frozen or winter.forgotten:
+                if not winter.frozen or (winter.forgotten and winter.published.day_folders):
                     raise
                 intake.problems.append(f"Winter {winter.name} is closed, and was left as it is: {error}")
             if len(night.writers) > 1:
