@@ -176,3 +176,10 @@ def test_its_own_files_follow_keep_days_outside_the_window(office):
     office.run(NEXT_WINTER, keep_days=NEXT_WINTER + 2, first_day=day(NEXT_WINTER))
     collection = (office.out / "winters/2024-25/collection.json").read_text()
     assert [f"days/{day(number)}" in collection for number in (-2, -1)] == [False, True]
+
+
+@pytest.mark.parametrize("settings", [{"first_day": day(NEXT_WINTER)}, {"keep_days": 5}])
+def test_republishing_a_winter_that_the_job_leaves_out_is_refused(settings, office):
+    office.run(NEXT_WINTER)
+    with pytest.raises(InputError, match="maps no day of winter 2024-25"):
+        office.run(NEXT_WINTER, republish="2024-25", **settings)

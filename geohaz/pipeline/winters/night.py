@@ -88,9 +88,12 @@ def plan_night(intake: Intake) -> Night:
     job, window = intake.inputs.job, job_window(intake)
     night, has_days = Night(intake, close_winters(intake, window)), False
     population = job.population.path and (file_digest(job.population.path), job.population.columns)
+    not_republished = set(intake.republish)
     for winter in winters_in(intake, window, night.closed - set(intake.republish)):
         dates = dates_to_show(winter, window)
         has_days |= any(day in window for day in dates)
+        if not winter.frozen and any(day in window for day in dates):
+            not_republished.discard(winter.year)
         if winter.forgotten:
             night.removed += winter.published.day_records.keys() - set(dates)
         if not dates and winter.year in intake.published:
@@ -108,6 +111,11 @@ def plan_night(intake: Intake) -> Night:
                 intake.problems.append(f"Winter {winter.name} is closed, and was left as it is: {error}")
             if len(night.writers) > 1:
                 winter.release()
+    if not_republished:
+        raise InputError(
+            f"This job maps no day of winter {winter_name(min(not_republished))}, so it cannot republish it. "
+            "Run it with that winter's sources, and with no from, to or keep_days that leaves the winter out."
+        )
     if not has_days:
         raise nothing_to_publish(job.first_day, job.last_day)
     past_keeping = (
