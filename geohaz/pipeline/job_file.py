@@ -35,8 +35,10 @@ def load_job(path: Path | str | Job | None = None, **overrides: object) -> Job:
     Paths in the file are relative to it; those in `overrides` are relative to the working folder.
     """
     job = path if isinstance(path, Job) else _read_job(Path(path)) if path else Job()
+    names = {field.alias: name for name, field in Job.model_fields.items()}
     given = _in_sections(
-        {key: value for key, value in overrides.items() if value not in (None, [], ())}, Path()
+        {names.get(key, key): value for key, value in overrides.items() if value not in (None, [], ())},
+        Path(),
     )
     settings = job.model_dump()
     for key, other in (("scores", "model"), ("model", "scores")):

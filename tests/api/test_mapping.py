@@ -18,7 +18,7 @@ from tests.products.gis.small import AREAS, AWKWARD_NAME, STATIONS
 
 DAYS = ["2025-01-06", "2025-01-07"]
 ROWS = pd.DataFrame(
-    {"station": ["w1", "m1"], "date": DAYS[0], "score": [0.01, 0.5], "swe": [150, 50], "ice": [-3, 4]}
+    {"station": ["w1", "m1"], "date": DAYS[0], "score": [0.0, 0.5], "swe": [150, 50], "ice": [-3, 4]}
 )
 
 
@@ -99,8 +99,8 @@ def test_explore_keeps_text_as_text_and_shows_no_flagged_green(small):
     assert "<b>49" not in text
     assert "`</script>" not in text
     group = next(child for child in page._children.values() if isinstance(child, folium.FeatureGroup))
-    danger_areas = next(iter(group._children.values()))
-    west = danger_areas.data["features"][0]["properties"]
+    _, stations = group._children.values()
+    west = next(one["properties"] for one in stations.data["features"] if "西一" in one["properties"]["text"])
     assert "dry snow not assessed" in west["text"]
     assert west["colour"] != "#1a9850"
 

@@ -7,9 +7,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from geohaz.cube import day_number
+from geohaz.cube import has_values
 from geohaz.errors import InputError
-from geohaz.pipeline.job.layers import GIVEN_VARIABLES
+from geohaz.layers.assess import variables_behind
+from geohaz.layers.layer import Layer
 from geohaz.pipeline.publish.plan import Plan
 from geohaz.pipeline.publish.read_back import read_municipalities_file, read_stations_file
 from geohaz.pipeline.publish.restore import published_edition
@@ -52,7 +53,8 @@ def refuse_lost_layers(plan: Plan) -> None:
     ]
     if record and not lost and origins[0] != origins[1]:
         lost = sorted({name for known in plan.days.values() for name in _emptied(winter, known.day, shown)})
-    lost = lost or [name for name in shown if name in GIVEN_VARIABLES and _has_left_its_source(plan, name)]
+    given = (layer for layer in winter.edition.terms.layers if layer.name in shown and not layer.outlook)
+    lost = lost or [layer.name for layer in given if _has_left_its_source(plan, layer)]
     if lost:
         raise InputError(
             f"This job would take {' and '.join(lost)} off published days of winter {winter.name} in "
@@ -69,21 +71,21 @@ def _emptied(winter: Winter, day: Day, layers: list[str]) -> Iterator[str]:
     )
 
 
-def _has_left_its_source(plan: Plan, layer: str) -> bool:
+def _has_left_its_source(plan: Plan, layer: Layer) -> bool:
     """It ends earlier than was published, though its stations' other values are still there.
 
     Values that expire or are withdrawn go as a whole. Refusing that would keep them on the maps.
     """
-    winter, days = plan.winter, plan.days
-    last = max((day for day in days if days[day].day.stations[layer + LEVEL].any()), default=date.min)
+    winter, days, levels = plan.winter, plan.days, layer.name + LEVEL
+    last = max((day for day in days if days[day].day.stations[levels].any()), default=date.min)
     for day in (day for day in plan.to_write if day > last):
         before = read_stations_file(winter.published.out / "days" / str(day))
-        if before is not None and layer + LEVEL in before and before[layer + LEVEL].any():
-            had_it = winter.edition.stations.index.isin(before.index[before[layer + LEVEL] != NO_DATA])
-            sources, row = winter.standing.sources, day_number(day) - winter.standing.days.start
-            names = sources.keys() & set(winter.methods.sources_of(layer))
-            has_values = [~np.isnan(sources[name].values[row]).all(axis=0) for name in names]
-            return bool(np.all([had_it, *has_values], axis=0).any())
+        if before is not None and levels in before and before[levels].any():
+            had_it = winter.edition.stations.index.isin(before.index[before[levels] != NO_DATA])
+            cube, behind = winter.standing.sel(date=[str(day)]), variables_behind(layer, winter.models)
+            sources = {cube[name].attrs["source"] for name in behind if name in cube}
+            goes_on = [has_values(cube.filter_by_attrs(source=source))[:, 0] for source in sources]
+            return bool(np.all([had_it, *goes_on], axis=0).any())
     return False
 
 

@@ -15,14 +15,22 @@ SCORE_NAMES = {SCORE: "danger score as given", SCORE_DRY: "dry-type danger score
 
 
 def standing_cube(
-    ledgers: Mapping[str, Ledger], days: range, stations: pd.DataFrame, today: int, stale_after_days: int
+    ledgers: Mapping[str, Ledger],
+    days: range,
+    stations: pd.DataFrame,
+    today: int,
+    stale_after_days: int,
+    new_ids: Mapping[str, Mapping[str, str]],
 ) -> xr.Dataset:
-    """For these stations, which need not all have values. `geohaz.layers.forecasts` reads its coordinates."""
-    ids = stations.index.tolist()
+    """For these stations, which need not all have values. `geohaz.layers.forecasts` reads its coordinates.
+
+    `new_ids` gives, by source, the ids that some of the stations have there now.
+    """
     variables: Arrays = {}
     sources: dict[str, str] = {}
     coords: dict[str, tuple[object, ...]] = {}
     for source, ledger in ledgers.items():
+        ids = [new_ids.get(source, {}).get(station, station) for station in stations.index]
         values = ledger.aligned(ledger.values, days, ids, np.nan)
         expired = ledger.aligned(ledger.expired(today, stale_after_days), days, ids, False)
         if expired.any():

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 
+from geohaz.errors import InputError
 from geohaz.layers.layer import Layer
 from geohaz.layers.registry import BUILT_IN, DANGER, with_values
 from geohaz.pipeline.job.inputs import Inputs
 from geohaz.pipeline.job.layers import own_edges, possible_layers
+from geohaz.pipeline.sources.intake import Intake
 from geohaz.scheme import Words
 
 NO_DANGER_NOTE = Words(
@@ -18,6 +20,21 @@ def layers_from(inputs: Inputs, variables: Collection[str], *, has_features: boo
     modelled = inputs.models.layers if inputs.models and has_features else ()
     possible = possible_layers(inputs.job).values()
     return with_values((one for one in possible if inputs.forecaster or not one.outlook), variables, modelled)
+
+
+def refuse_layers_without_values(intake: Intake) -> None:
+    """A layer that the job asks for by name is never left out silently."""
+    inputs, job = intake.inputs, intake.inputs.job
+    stored = {
+        name for winter in intake.store.summaries.values() for one in winter.values() for name in one.names
+    }
+    shown = {layer.name for layer in layers_from(inputs, stored, has_features=bool(job.snowpack.path))}
+    for name, layer in possible_layers(job).items():
+        if name not in shown and name in job.layers and (job.layers[name].enabled or layer.kind == "value"):
+            lacking = "a forecaster under [outlook]" if layer.outlook else f"'{layer.variable}' in its inputs"
+            raise InputError(
+                f"[layers.{name}] has no values: the job lacks {lacking}. Add that, or set enabled = false."
+            )
 
 
 def notes_on(inputs: Inputs, layers: Collection[Layer]) -> tuple[Words, ...]:

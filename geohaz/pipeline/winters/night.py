@@ -13,6 +13,7 @@ from geohaz.pipeline.publish.plan import Window, dates_to_show, plan_winter
 from geohaz.pipeline.publish.published import closed_winters
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.store.digests import digest, file_digest
+from geohaz.pipeline.winters.layers import refuse_layers_without_values
 from geohaz.pipeline.winters.winter import Winter
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ def _has_days_past_keeping(winter: Winter, window: Window) -> bool:
 
 
 def plan_night(intake: Intake) -> Night:
+    refuse_layers_without_values(intake)
     job, window = intake.inputs.job, job_window(intake)
     night, has_days = Night(intake, close_winters(intake, window)), False
     population = job.population.path and (file_digest(job.population.path), job.population.columns)

@@ -19,7 +19,7 @@ from geohaz.pipeline.job.presentation import presentation_of, region_settings
 from geohaz.pipeline.publish.edition import Edition, Terms
 from geohaz.pipeline.publish.published import PublishedWinter
 from geohaz.pipeline.publish.restore import published_edition
-from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.intake import Intake, successors
 from geohaz.pipeline.store.digests import cube_digest, digest
 from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS, Ledger
 from geohaz.pipeline.store.manifest import Selection, Summary
@@ -189,7 +189,11 @@ class Winter:
     def _standing(self, year: int, sources: Mapping[str, Summary], days: range) -> xr.Dataset:
         ledgers = {source: self.intake.store.load(year, source) for source in sources}
         stale_after_days = self.edition.terms.presentation.stale_after_days
-        return standing_cube(ledgers, days, self.edition.stations, self.intake.today, stale_after_days)
+        stations, places = self.edition.stations, self.intake.store.manifest.places
+        new_ids = {
+            name: successors(stations, one.stations, places) for name, one in ledgers.items() if self.frozen
+        }
+        return standing_cube(ledgers, days, stations, self.intake.today, stale_after_days, new_ids)
 
     @cached_property
     def input_digests(self) -> dict[date, str]:

@@ -60,7 +60,7 @@ def _coloured(layer: Layer, shapes: Any, names: list[str], arrays: Arrays, langu
     for row, (name, value) in enumerate(zip(names, arrays[layer.name], strict=True)):
         level = arrays[f"{layer.name}_level"][row]
         flags = [flag for flag in flags_of([layer]) if arrays[flag.name][row]]
-        amount = [] if np.isnan(value) else [f"{value:.4g} {layer.units}"]
+        amount = [] if np.isnan(value) else [f"{value:g} {layer.units}".strip()]
         lines = [name, layer.scheme.legend[level], *amount, *(flag.title for flag in flags)]
         texts.append("<br>".join(_said(line, language) for line in lines))
         # A level that a flag takes back is not drawn in its own colour.
