@@ -32,7 +32,8 @@ USUAL_NAMES = {
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOK_SUFFIXES)
 MAX_UNPLACED_SHARE = 0.1
 EMPTY_COLUMNS = {
-    "station": "category", "date": "datetime64[s]", "score": "float32", "file": "int32", "made_up": "bool",
+    "station": "category", "date": "datetime64[s]", "score": "float32", "file": "int32", "row": "int64",
+    "made_up": "bool",
 }  # fmt: skip
 
 
@@ -48,6 +49,7 @@ class Scores:
     table: pd.DataFrame
     unplaced: list[str]
     made_up: bool
+    left_out: pd.DataFrame  # the `station`, `date` and `file` of the unplaced ids' rows
 
 
 def score_files(paths: Sequence[Path]) -> list[Path]:
@@ -100,9 +102,8 @@ def read_scores(
     roles = [name for role in SCORE_ROLES for name in (role, *EDGE_COLUMNS[role]) if name in rows]
     kept = ["station", "date", *roles, "file", "row", "made_up"]
     if rows.empty:
-        return Scores(
-            rows[kept].astype({name: EMPTY_COLUMNS.get(name, "float32") for name in kept}), [], False
-        )
+        empty = rows[kept].astype({name: EMPTY_COLUMNS.get(name, "float32") for name in kept})
+        return Scores(empty, [], False, empty[["station", "date", "file"]])
     span_days = (rows["date"].max() - rows["date"].min()).days
     check_limit(span_days, MAX_DAYS, f"{named[0]}, days from first to last", "Look for a mistyped year.")
 
@@ -119,9 +120,10 @@ def read_scores(
             "Use the same ids, or name the right stations table."
         )
     placed = pd.Categorical([matched.get(station) for station in ids])
+    left_out = rows.loc[placed.isna()[codes], ["station", "date", "file"]]
     rows["station"] = placed.take(codes)
     table_rows = _without_repeats(rows[rows["station"].notna()], stating, files)
-    return Scores(table_rows[kept], sorted(unplaced), bool(rows["made_up"].any()))
+    return Scores(table_rows[kept], sorted(unplaced), bool(rows["made_up"].any()), left_out)
 
 
 def _no_day(days: NDArray[np.datetime64]) -> NDArray[np.bool_]:

@@ -111,3 +111,82 @@ def test_an_archive_has_not_stalled(office):
     office.loads("A", days(-1, 0, 50))
     office.run(365)
     assert office.run(375).problems == []
+
+
+@pytest.mark.parametrize("end", ["first", "last"])
+def test_a_file_that_loses_rows_and_gets_them_back_renews_no_forecast(end, office):
+    path = office.loads("A", days(0, 5, 50))
+    header, data = path.read_text().split("[DATA]\n")
+    rows = data.splitlines(keepends=True)
+    rows[0], rows[-1] = (row.replace("50.000", "52.000") for row in (rows[0], rows[-1]))
+    shorter = rows[2:] if end == "first" else rows[:-2]
+    for today, kept in ((0, rows), (4, shorter), (4, shorter), (4, rows)):
+        path.write_text(f"{header}[DATA]\n{''.join(kept)}")
+        office.run(today)
+    assert office.column("snow_load_level", "A", 2, 5) == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("event", ["none", "absent", "lose store"])
+def test_a_new_clock_renews_no_forecast(event, office):
+    for station in "AB":
+        path = office.loads(station, days(-1, 5, 50), hours={5: 15})
+    office.run(0)
+    clock = {"path": path.parent, "utc_offset_hours": 0}
+    if event == "absent":
+        aside = path.rename(office.folder / "aside")
+        office.run(4, snowpack=clock)
+        aside.rename(path)
+    elif event == "lose store":
+        shutil.rmtree(office.out / ".geohaz")
+    office.run(4, snowpack=clock)
+    assert office.column("snow_load_level", "B", 2, 4) == [1, 0, 0]
+    office.loads("B", days(-1, 6, 50))
+    office.run(4, snowpack=clock)
+    assert office.column("snow_load_level", "B", 2, 4) == [1, 1, 1]
+
+
+def test_a_time_zone_that_moves_the_dates_of_a_table_renews_no_forecast(office):
+    office.stations("A")
+    office.scores({}, extra="".join(f"{day(number)}T20:00Z,A,0.0\n" for number in range(-1, 5)))
+    office.run(0, time_zone="UTC")
+    office.run(4, time_zone="Asia/Tokyo")
+    assert office.column("danger_level", "A", 2, 4) == [1, 0, 0]
+
+
+def test_a_rebuild_from_the_maps_renews_no_forecast(feed, office):
+    office.run(4)
+    shutil.rmtree(office.out / ".geohaz")
+    (office.out / "winters/2024-25/stations.nc").unlink()
+    office.run(4)
+    assert office.column(f"{feed.layer}_level", "A", 2, 5) == [1, 0, 0, 0]
+    assert office.column("forecast_made", "A", 0, 2) == [None, str(day(0)), str(day(0))]
+
+
+@pytest.mark.parametrize(("last", "levels"), [(5, [1, 0, 0]), (6, [1, 1, 1])])
+def test_a_station_that_gets_a_position_has_news_only_if_its_input_grew(last, levels, feed, office):
+    office.stations("ABCDEFGHIJK")
+    feed("ABCDEFGHIJKL", -4, 5)
+    office.run(0)
+    office.stations("ABCDEFGHIJKL")
+    feed("L", -4, last)
+    office.run(4)
+    assert office.column(f"{feed.layer}_level", "L", 2, 4) == levels
+
+
+def test_news_in_october_renews_the_forecasts_for_september(feed, office):
+    feed("ABC", 260, 265)
+    office.run(260)
+    feed("ABC", 260, 266)
+    office.run(263)
+    shown = office.shown(263)["A"]
+    assert (shown["date"], shown[f"{feed.layer}_level"], shown["forecast"]) == ("2025-09-30", 1, False)
+
+
+def test_a_correction_on_the_night_of_a_rebuild_is_a_delivery(office):
+    office.stations("A")
+    office.scores({"A": days(0, 3, 0.01)})
+    office.run(0)
+    shutil.rmtree(office.out / ".geohaz")
+    office.scores({"A": days(0, 3, 0.9)})
+    office.run(3)
+    assert office.column("danger_level", "A", 0, 3) == [5, 5, 5, 5]

@@ -8,7 +8,7 @@ import pytest
 
 from geohaz.errors import InputError
 from geohaz.pipeline.store.folder import Store
-from tests.office import Office, day
+from tests.office import Office, day, days
 
 LAST_WINTER = -366
 
@@ -80,3 +80,18 @@ def test_its_closed_winter_is_mended_with_the_old_towns_and_colours(has_cache, o
     assert {code: town["danger_level"] for code, town in towns.items()} == {"east": 1, "west": 5}
     changed = {Path(name).name for name in before | after if before.get(name) != after.get(name)}
     assert changed == {"municipalities.geojson", "item.json", "stations.nc", "provenance.json"}
+
+
+def test_a_correction_on_the_night_of_the_upgrade_is_a_delivery(office):
+    path = office.folder / "scores.csv"
+    path.write_text(path.read_text().replace("B,0.0", "B,0.9"))
+    office.run(3)
+    assert office.column("danger_level", "B", 1, 3) == [5, 5, 5]
+    assert office.column("danger_level", "A", 1, 3) == [5, 5, 0]
+
+
+def test_a_rerun_on_the_night_of_the_upgrade_leaves_no_old_load(office):
+    (office.folder / "snowpack/B.smet").unlink()
+    office.loads("B", days(-1, 0, 800), hours={0: 3})
+    office.run(0)
+    assert office.column("snow_load_level", "B", -1, 0) == [5, 0]

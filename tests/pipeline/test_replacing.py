@@ -2,8 +2,9 @@
 
 import pytest
 
+from geohaz.errors import InputError
 from geohaz.pipeline.sources import runs
-from tests.office import days
+from tests.office import day, days, lon_of
 
 
 def test_no_older_value_survives_in_a_rerun(office):
@@ -98,3 +99,51 @@ def test_old_profiles_are_verified_in_turn(budget_bytes, wet_each_night, office,
         found.append([station["snow_state"] for station in office.shown(-6).values()].count("wet"))
     assert found == [0, *wet_each_night]
     assert report.verification["round_runs"] == wet_each_night.index(3) + 1
+
+
+def write_swe(office, by_site, dating="start", extra=""):
+    """`extra` goes into A's record."""
+    sites = "site,lat,lon,swe_file,dating\n"
+    for site, by_day in by_site.items():
+        rows = "".join(f"{day(number)},{swe}\n" for number, swe in by_day.items())
+        (office.folder / f"{site}.csv").write_text("date,swe_mm\n" + rows + extra * (site == "A"))
+        sites += f"{site},40.6,{lon_of(site):.1f},{site}.csv,{dating}\n"
+    office.settings["swe"] = office.folder / "sites.csv"
+    office.settings["swe"].write_text(sites)
+
+
+@pytest.mark.parametrize(("dating", "first"), [("start", 0), ("end", 1)])
+def test_an_empty_cell_withdraws_swe_and_a_day_that_left_stays(dating, first, office):
+    write_swe(office, dict.fromkeys("ABC", days(0, 3, 50)), dating)
+    office.run(4)
+    write_swe(office, {"A": {1: 50, 2: "", 3: ""}, "B": {1: 50, 2: "", 3: 50}, "C": {3: 50}}, dating)
+    office.run(4)
+    assert office.column("snow_load", "A", first, first + 3) == [50, 50, None, None]
+
+
+@pytest.mark.parametrize("cell", ["70", "deep"])
+def test_a_bad_swe_row_blocks_a_run_only_in_an_open_winter(cell, office):
+    for today in (2, 365):
+        write_swe(office, dict.fromkeys("AB", days(0, 2, 50) | {today: 50}))
+        office.run(today)
+    records = dict.fromkeys("AB", days(0, 2, 50) | {365: 50, 366: 800})
+    write_swe(office, records, extra=f"{day(365)},{cell}\n")
+    with pytest.raises(InputError, match=r"A\.csv"):
+        office.run(366)
+    write_swe(office, records, extra=f"{day(1)},{cell}\n")
+    assert any("closed winters are left out" in problem for problem in office.run(366).problems)
+    assert (office.shown(1)["A"]["snow_load"], office.shown(366)["A"]["snow_load"]) == (50, 800)
+
+
+def test_a_site_that_joins_the_map_keeps_its_forecasts_old(office):
+    write_swe(office, dict.fromkeys("AB", days(0, 5, 50)))
+    office.run(0, swe={"path": office.settings["swe"], "only": ["A"]})
+    office.run(4)
+    assert office.column("snow_load_level", "B", 2, 4) == [1, 0, 0]
+
+
+def test_a_new_dating_of_the_sites_renews_no_forecast(office):
+    for today, dating in ((0, "start"), (4, "end")):
+        write_swe(office, {"A": days(0, 5, 50)}, dating)
+        office.run(today)
+    assert office.column("snow_load_level", "A", 2, 4) == [1, 0, 0]

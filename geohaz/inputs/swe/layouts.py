@@ -12,6 +12,7 @@ from geohaz.files import unpacked_name
 from geohaz.inputs.jma_download import HEADER_NAMES as JMA_HEADER_NAMES
 from geohaz.inputs.jma_download import as_jma_download
 from geohaz.inputs.positions import LAT_NAMES, LON_NAMES, Positions, read_positions
+from geohaz.inputs.score_layouts import DayFilter
 from geohaz.inputs.swe.columns import (
     HOURLY_FALLS,
     NAMES,
@@ -36,6 +37,7 @@ RECORD_HEADER = (*DATE_NAMES, *RECORD_STATION_NAMES, *NAMES["swe"], *JMA_HEADER_
 YEAR = re.compile(r"(19|20)\d\d")
 MONTH_DAY = re.compile(r"(\d{1,2})[-/](\d{1,2})")
 WATER_YEAR_START_MONTH = 10
+HAS_SWE_CELL = "has_swe_cell"
 
 
 @dataclass(frozen=True)
@@ -46,28 +48,37 @@ class RecordFile:
     rows: pd.DataFrame
     usage: ColumnUsage
     has_names_for_ids: bool = False
+    swe_cells: pd.Index | None = None  # the station-days that have a cell for SWE, even an empty one
 
 
 def read_record(
-    path: Path, conventions: Conventions, variables: tuple[str, ...], site: Positions | None = None
+    path: Path,
+    conventions: Conventions,
+    variables: tuple[str, ...],
+    site: Positions | None = None,
+    skip: DayFilter | None = None,
 ) -> RecordFile:
-    """`site` is where the file's stations are, if another table says so."""
+    """`site` is where the file's stations are, if another table says so. Days that `skip` marks go unread."""
     table = read_table(path, RECORD_HEADER)
     if "swe" not in variables and (download := as_jma_download(table)):
         return RecordFile(table, jma_weather_rows(download), ColumnUsage(path), has_names_for_ids=True)
     date = table.require(DATE_NAMES)
     columns = find_columns(table)
     years = [column for column in table.columns if YEAR.fullmatch(plain(column))]
-    if columns.keys() & variables:
+    is_by_year = not columns.keys() & variables
+    is_at_end = is_dated_at_end_of_day(table, conventions)
+    if not is_by_year:
+        zone = conventions.time_zone
+        if not zone and table.has_times(date) and (positions := site or positions_in(table)):
+            zone = time_zone_at(*positions)
+        if skip:
+            table = table.where(~skip(table.dates(date, time_zone=zone) + np.timedelta64(is_at_end, "D")))
         readings = _readings(table, columns, conventions, variables)
         rows = pd.DataFrame({name: reading.values for name, reading in readings.items()})
         if is_feature_table(table):
             rows["precipitation"] = 24 * sum(table.numbers(name) for name in HOURLY_FALLS)
         else:
             refuse_wrong_units(path, readings)
-        zone = conventions.time_zone
-        if not zone and table.has_times(date) and (positions := site or positions_in(table)):
-            zone = time_zone_at(*positions)
         rows["date"] = table.dates(date, time_zone=zone)
         station = table.find(RECORD_STATION_NAMES)
         rows["station"] = table.required_ids(station) if station else unpacked_name(table.path).stem
@@ -75,20 +86,25 @@ def read_record(
     elif years and "swe" in variables:
         days = _water_year_days(table, date, years)
         stacked = table.stacked(years, "SWE")
+        if skip:
+            kept = ~skip(days.astype("datetime64[D]") + np.timedelta64(is_at_end, "D"))
+            stacked, days = stacked.where(kept), days[kept]
         readings = {"swe": read_column(stacked, "swe", QuantityColumn("SWE"), conventions.unit_of("swe"))}
         refuse_wrong_units(path, readings)
         rows = pd.DataFrame(
             {"station": unpacked_name(path).stem, "date": days, "swe": readings["swe"].values}
         )
-        rows = rows.dropna().drop_duplicates(["station", "date"])
+        rows = rows.dropna(subset="date")
     else:
         fix = "Name it with its unit, such as swe_mm, air_temp_c or precipitation_mm."
         raise table.lacks(variables, fix)
     rows = rows.set_index(["station", "date"])
-    rows = _moved_to_next_morning(rows) if is_dated_at_end_of_day(table, conventions) else rows
-    return RecordFile(
-        table, rows, column_usage(path, readings, unread_columns(table, columns.values(), variables))
-    )
+    if "swe" in rows:
+        rows[HAS_SWE_CELL] = 1.0
+    rows = _moved_to_next_morning(rows) if is_at_end else rows
+    swe_cells = rows.index[rows.pop(HAS_SWE_CELL).notna()] if "swe" in rows else rows.index[:0]
+    usage = column_usage(path, readings, unread_columns(table, columns.values(), variables))
+    return RecordFile(table, rows.dropna() if is_by_year else rows, usage, swe_cells=swe_cells)
 
 
 def positions_in(table: Table) -> Positions | None:
@@ -139,8 +155,7 @@ def _dates(
 
 def _moved_to_next_morning(rows: pd.DataFrame) -> pd.DataFrame:
     """The snow at the end of a day is the snow at the start of the next; the day's weather stays put."""
-    snow = rows.filter(SNOW).reset_index()
+    moved = [*SNOW, HAS_SWE_CELL]
+    snow = rows.filter(moved).reset_index()
     snow["date"] += pd.Timedelta(days=1)
-    return snow.set_index(["station", "date"]).join(
-        rows.drop(columns=list(SNOW), errors="ignore"), how="outer"
-    )
+    return snow.set_index(["station", "date"]).join(rows.drop(columns=moved, errors="ignore"), how="outer")

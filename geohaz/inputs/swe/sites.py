@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.inputs.places import place_key
 from geohaz.inputs.positions import ALTITUDE_NAMES, LAT_NAMES, LON_NAMES, Positions, read_heights_m
+from geohaz.inputs.score_layouts import DayFilter
 from geohaz.inputs.swe.columns import HOURLY_FALLS, UNITS, WEATHER, Conventions
 from geohaz.inputs.swe.faults import without_faults
 from geohaz.inputs.swe.layouts import RECORD_STATION_NAMES, RecordFile, positions_in, read_record
@@ -27,34 +29,73 @@ NAME_NAMES = ("name", "station_name", "site_name", "観測所名", "地点名")
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class SiteRecords:
+    cube: xr.Dataset
+    swe_cells: pd.DataFrame  # the `station` and `date` of each cell for SWE, even an empty one
+
+
 def read_sites(sites: str | Path, conventions: Conventions | None = None) -> xr.Dataset:
     """The records that a sites table names in `swe_file` and `weather_file`, relative to itself.
 
     Optional `units` and `dating` columns override `conventions` for a site's files.
     """
+    return read_site_records(sites, conventions).cube
+
+
+def read_site_places(sites: str | Path) -> pd.DataFrame:
+    """`name`, `lon`, `lat` and `alt_m` by site. No record is opened."""
+    table, ids = _read_sites_table(sites)
+    places = _places(table, ids).rename_axis("station")
+    return places.reindex(columns=list(STATION_COORDS)).assign(name=places.get("name", ids))
+
+
+def read_site_conventions(sites: str | Path) -> dict[str, list[str]]:
+    """Each site's own `units` and `dating`, as written."""
+    table, ids = _read_sites_table(sites)
+    return {site: [_cell(table, row, name) for name in ("units", "dating")] for row, site in enumerate(ids)}
+
+
+def _read_sites_table(sites: str | Path) -> tuple[Table, np.ndarray]:
     table = read_table(sites, (*RECORD_STATION_NAMES, *LAT_NAMES, *LON_NAMES, "swe_file"))
     station = table.require(("site", *RECORD_STATION_NAMES))
     ids = table.required_ids(station)
     swe_file = table.require(("swe_file",), "Name each site's SWE record in it.")
     table.refuse(pd.Index(ids).duplicated(), station, "comes twice. Keep one row per site.")
     table.refuse(table.text(swe_file) == "", swe_file, "is empty. Name the site's SWE record.")
+    return table, ids
+
+
+def read_site_records(
+    sites: str | Path, conventions: Conventions | None = None, skip: DayFilter | None = None
+) -> SiteRecords:
+    """As `read_sites`. Days that `skip` marks are left out unchecked, and so is a site that has no others."""
+    table, ids = _read_sites_table(sites)
     conventions, places = conventions or Conventions(), _places(table, ids)
+    swe_cells = []
     parts, without_units = [], []
     made_up: set[bool] = set()
     by_own_units: list[ColumnUsage] = []
     by_common_units: list[ColumnUsage] = []
     for position in range(len(ids)):
         stated, place = _conventions_of(table, position, conventions), places[position : position + 1]
-        records = [read_record(_file(table, position, "swe_file"), stated, tuple(UNITS), _positions(place))]
+        records = [
+            read_record(_file(table, position, "swe_file"), stated, tuple(UNITS), _positions(place), skip)
+        ]
+        if skip and "swe" in records[0].rows and records[0].rows["swe"].isna().all():
+            continue
         if "swe" not in records[0].rows or records[0].rows["swe"].isna().all():
             path = records[0].table.path
             raise InputError(f"{path} has no SWE values. It needs a column such as swe_mm or wteq_cm.")
         rows = _rows_of(place, records[0])
+        cells = replace(records[0], rows=pd.DataFrame(index=records[0].swe_cells))
+        swe_cells.append(_rows_of(place, cells).reset_index())
         if _cell(table, position, "weather_file"):
             weather_file = _file(table, position, "weather_file")
             try:
-                records.append(read_record(weather_file, stated, WEATHER, _positions(place)))
-                rows = _rows_of(place, records[1]).combine_first(rows)
+                records.append(read_record(weather_file, stated, WEATHER, _positions(place), skip))
+                if len(records[1].rows) or not skip:
+                    rows = _rows_of(place, records[1]).combine_first(rows)
             except UnstatedUnitsError:
                 without_units.append(weather_file.name)
         parts.append(rows)
@@ -71,7 +112,8 @@ def read_sites(sites: str | Path, conventions: Conventions | None = None) -> xr.
         log.warning(
             "Weather left out, since its units are not stated (give --units): %s", ", ".join(without_units)
         )
-    return _as_cube(parts, places, table.path, "swe").assign_attrs(made_up=_one_kind(made_up, sites))
+    cube = _as_cube(parts, places, table.path, "swe").assign_attrs(made_up=_one_kind(made_up, sites))
+    return SiteRecords(cube, pd.concat(swe_cells, ignore_index=True))
 
 
 def read_records(paths: Sequence[Path], conventions: Conventions | None = None) -> xr.Dataset:

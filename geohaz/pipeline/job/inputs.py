@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 import xarray as xr
 
-from geohaz.cube import STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.pipeline.job.layers import feed_layer
@@ -24,6 +23,8 @@ if TYPE_CHECKING:
     import geopandas as gpd
 
     from geohaz.forecast.outlook import Forecaster
+    from geohaz.inputs.score_layouts import DayFilter
+    from geohaz.inputs.swe.sites import SiteRecords
     from geohaz.model.scoring import Models
 
 
@@ -79,9 +80,9 @@ class Inputs:
     def stations(self) -> pd.DataFrame | None:
         """None where positions must come from the SNOWPACK headers."""
         table = self.job.read_stations()
-        if table is not None or self.swe_records is None:
+        if table is not None or self.swe_sites is None:
             return table
-        table = self.swe_records["station"].to_dataframe()[list(STATION_COORDS)].sort_index()
+        table = self.swe_sites
         if (unplaced := table.index[table[["lon", "lat"]].isna().any(axis=1)]).size:
             raise InputError(
                 f"{self.job.swe.path}: site '{unplaced[0]}' has no position. Give its lat and lon."
@@ -121,25 +122,37 @@ class Inputs:
     @cached_property
     def swe_network(self) -> xr.Dataset | None:
         """Every site's records, mapped or not: a forecast looks at its neighbours too."""
+        return self.read_swe().cube if self.job.swe.path else None
+
+    def read_swe(self, skip: "DayFilter | None" = None) -> "SiteRecords":
+        """What it reads becomes `swe_network`, so the days that it skips block nothing later."""
+        from geohaz.inputs.swe.columns import Conventions
+        from geohaz.inputs.swe.sites import read_site_records
+
+        section = self.job.swe
+        assert section.path
+        conventions = Conventions(section.units, section.dating, self.job.time_zone)
+        records = read_site_records(section.path, conventions, skip)
+        self.swe_network = records.cube
+        return records
+
+    @cached_property
+    def swe_sites(self) -> pd.DataFrame | None:
+        """The places of the sites that are mapped."""
         section = self.job.swe
         if not section.path:
             return None
-        from geohaz.inputs.swe.columns import Conventions
-        from geohaz.inputs.swe.sites import read_sites
+        from geohaz.inputs.swe.sites import read_site_places
 
-        return read_sites(section.path, Conventions(section.units, section.dating, self.job.time_zone))
-
-    @cached_property
-    def swe_records(self) -> xr.Dataset | None:
-        section, network = self.job.swe, self.swe_network
-        if network is None or not section.only:
-            return network
-        found = match_ids(section.only, network.indexes["station"])
+        places = read_site_places(section.path).sort_index()
+        if not section.only:
+            return places
+        found = match_ids(section.only, places.index)
         if unknown := [site for site in section.only if site not in found]:
             raise InputError(
                 f"only under [swe] lists '{unknown[0]}', which is not in {section.path}. Correct it."
             )
-        return network.sel(station=sorted(set(found.values())))
+        return places.loc[sorted(set(found.values()))]
 
     @cached_property
     def provenance(self) -> dict[str, Any]:

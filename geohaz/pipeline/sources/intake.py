@@ -16,6 +16,7 @@ from geohaz.pipeline.sources.mistakes import refuse_made_up, refuse_strangers
 from geohaz.pipeline.store.folder import Store
 from geohaz.work import Workers
 
+CLOCK_SHIFT_DAYS = 2  # the most by which other settings move an input's last whole day
 SAME_PLACE_DECIMALS = 5  # about a metre
 
 
@@ -32,6 +33,7 @@ class Intake:
 
     stations: pd.DataFrame = field(default_factory=pd.DataFrame)  # every station that has a position
     supplied: set[str] = field(default_factory=set)  # ids in tonight's inputs, with a position or not
+    reread: set[str] = field(default_factory=set)  # the job's sections whose inputs now read differently
     unplaced: set[str] = field(default_factory=set)
     unreadable: dict[str, list[str]] = field(default_factory=dict)  # why, by station
     problems: list[str] = field(default_factory=list)

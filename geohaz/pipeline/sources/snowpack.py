@@ -1,17 +1,19 @@
 """SNOWPACK's output as a source. Days that have left the files stay, unless they were forecasts."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from geohaz.pipeline.sources import runs as progress
-from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.intake import CLOCK_SHIFT_DAYS, Intake
+from geohaz.pipeline.sources.left_out import SNOWPACK, files_seen_on
 from geohaz.pipeline.sources.mistakes import refuse_far_ahead
 from geohaz.pipeline.sources.runs import Runs
-from geohaz.pipeline.sources.spans import Merger
+from geohaz.pipeline.sources.spans import FAR_DAY, Merger
 from geohaz.pipeline.store.folder import Store
-from geohaz.pipeline.store.ledger import PROFILES, SERIES
+from geohaz.pipeline.store.ledger import NEVER, PROFILES, SERIES
 from geohaz.pipeline.store.manifest import KnownRun
 from geohaz.snowpack.folder import Run
 from geohaz.snowpack.state import FROM_THE_START, RunState, StationReading
@@ -33,13 +35,30 @@ def check_placed(intake: Intake) -> None:
     )
 
 
-def take_snowpack(intake: Intake, *, reread: bool) -> None:
+def mark_rereads(intake: Intake) -> None:
+    """After new settings or an upgrade, a run can read differently with no news in it.
+
+    The mark stays until the run is read, which is not tonight if its files are absent.
+    """
+    known = intake.store.manifest.runs
+    runs = (run for files in intake.inputs.runs.values() for run in files)
+    untouched = [run.key for run in runs if not progress.has_changed(run, known.get(run.key))]
+    for key in known if SNOWPACK in intake.reread else untouched:
+        last_day = progress.last_day(known[key])
+        until = FAR_DAY if last_day == FROM_THE_START else last_day + CLOCK_SHIFT_DAYS
+        known[key] = replace(known[key], reread_until=until)
+
+
+def take_snowpack(intake: Intake) -> None:
     inputs, known = intake.inputs, intake.store.manifest.runs
     output = inputs.snowpack_files
     runs = output.runs_to_read
     station_of = {run.key: station for station, files in runs.items() for run in files}
     former_ids = intake.former_ids(runs.keys())
-    merger = Merger(intake.store, inputs.job.winters, intake.today, former_ids, reread)
+    unknown_until = FAR_DAY if SNOWPACK in intake.reread else NEVER
+    reread_until = {key: known[key].reread_until if key in known else unknown_until for key in station_of}
+    seen_on = files_seen_on(intake, station_of)
+    merger = Merger(intake.store, inputs.job.winters, intake.today, former_ids, reread_until, seen_on)
     for key, run in [(key, run) for key, run in known.items() if station_of.get(key) != run.station]:
         if key not in station_of:
             _lose(key, known, merger)
@@ -92,7 +111,7 @@ def _lose(key: str, known: dict[str, KnownRun], merger: Merger) -> None:
     """A run that is absent or unreadable gives up its forecasts, and is read whole when it is back."""
     run = known[key]
     merger.withdraw(run.station, run.state, only_forecasts=True)
-    known[key] = KnownRun(run.station, RunState(run.state.place, {}))
+    known[key] = KnownRun(run.station, RunState(run.state.place, {}), reread_until=run.reread_until)
 
 
 def _reach_back_to_forecasts(changed: Runs, store: Store) -> None:
@@ -119,6 +138,7 @@ def _read(runs: Runs, intake: Intake, merger: Merger) -> list[StationReading]:
         for run in files:
             if run.key in reading.states:
                 known[run.key] = _after_reading(run, reading, known.get(run.key), turn, intake, merger)
+                intake.store.manifest.left_out[SNOWPACK].pop(run.key, None)
             elif run.key in known:
                 _lose(run.key, known, merger)
         if reading.problems:

@@ -8,9 +8,10 @@ from functools import cache
 import numpy as np
 
 from geohaz.cube import Winters
+from geohaz.pipeline.store.delivery import Delivery, Doubts
 from geohaz.pipeline.store.folder import Store
-from geohaz.pipeline.store.ledger import PROFILES, SERIES, Rows
-from geohaz.snowpack.state import DailyValues, RunState, StationReading
+from geohaz.pipeline.store.ledger import NEVER, PROFILES, SERIES, Rows
+from geohaz.snowpack.state import DailyValues, FileState, RunState, StationReading
 
 BATCH_BYTES = 64 * 1024**2  # of values held before they are merged
 BATCH_BYTES_OVER_WINTERS = 400 * 1024**2  # each merge then loads and saves every winter
@@ -37,7 +38,8 @@ class Merger:
     winters: Winters
     today: int
     former_ids: Mapping[str, Sequence[str]]
-    reread: bool
+    reread_until: Mapping[str, int]  # by key, as in `KnownRun`
+    seen_on: Mapping[str, int]  # by key, for runs that were left out until now
     spans: list[Span] = field(default_factory=list)
     readings: list[StationReading] = field(default_factory=list)
     size_bytes: int = 0
@@ -97,12 +99,16 @@ class Merger:
         for reading in self.readings:
             for (key, kind), daily in reading.daily.items():
                 for winter, part in self._by_winter(daily):
-                    made_up = reading.states[key].place.made_up
-                    parts[winter, kind, daily.names].append((reading.station, key, made_up, part))
+                    state = reading.states[key]
+                    cut = np.isin(part.days, _cut_days(state.files[kind]))
+                    parts[winter, kind, daily.names].append(
+                        (reading.station, key, state.place.made_up, cut, part)
+                    )
+        delivery = Delivery(self.store, self.today)
         first_news: dict[str, int] = {}
         reruns = set()
         for (winter, kind, names), files in sorted(parts.items()):
-            ids, keys, marks, dailies = zip(*files, strict=True)
+            ids, keys, marks, cuts, dailies = zip(*files, strict=True)
             file = np.arange(len(files)).repeat([len(daily.days) for daily in dailies])
             days, values = (
                 np.concatenate([getattr(one, part) for one in dailies]) for part in ("days", "values")
@@ -111,11 +117,17 @@ class Merger:
                 for source in (SERIES, PROFILES):
                     self.store.edit(winter, source).hand_over(former)
             rows = Rows(ids, names, file, days, file, np.array(marks)[file], values)
-            is_new, is_correction = self.store.edit(winter, kind).put(rows, self.today, reread=self.reread)
+            doubts = Doubts(
+                reread=days <= np.array([self.reread_until[key] for key in keys])[file],
+                cut=np.concatenate(cuts),
+                seen_on=np.array([self.seen_on.get(key, NEVER) for key in keys])[file],
+            )
+            is_new, is_correction = delivery.put(winter, kind, rows, doubts, keys)
             with_news, first_rows = np.unique(file[is_new], return_index=True)
             for number, day in zip(with_news.tolist(), days[is_new][first_rows].tolist(), strict=True):
                 first_news[keys[number]] = min(day, first_news.get(keys[number], day))
             reruns |= {keys[number] for number in np.unique(file[is_correction]).tolist()}
+        delivery.renew()
         return first_news, reruns
 
     def _by_winter(self, daily: DailyValues) -> Iterator[tuple[int, DailyValues]]:
@@ -131,6 +143,12 @@ class Merger:
                 winter,
                 DailyValues(daily.days[winters == winter], daily.names, daily.values[winters == winter]),
             )
+
+
+def _cut_days(file: FileState) -> list[int]:
+    """The days whose means shift when a file loses rows at either end. Its first row's hour is not known."""
+    first_day, last_day = file.span
+    return [first_day] * (first_day < last_day) + [last_day] * (file.end_hour < 24 * (last_day + 1))
 
 
 def _holes(reading: StationReading) -> Iterator[Span]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,13 +11,20 @@ import pandas as pd
 from geohaz.errors import InputError
 from geohaz.inputs.scores import read_scores, score_files
 from geohaz.limits import MAX_STATION_DAYS, check_limit
-from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.intake import CLOCK_SHIFT_DAYS, Intake
+from geohaz.pipeline.sources.left_out import note_rows, rows_seen_on
 from geohaz.pipeline.sources.mistakes import refuse_odd_dates
-from geohaz.pipeline.store.digests import cube_digest, digest
-from geohaz.pipeline.store.ledger import SCORE, SCORES, SWE_RECORDS, Integers, Marks, Rows
+from geohaz.pipeline.store.delivery import Delivery, Doubts
+from geohaz.pipeline.store.digests import digest
+from geohaz.pipeline.store.ledger import NEVER, SCORE, SCORES, SWE_RECORDS, Integers, Marks, Rows
 from geohaz.snowpack.folder import signature
 
-Reading = tuple[Rows, list[str]]  # with the ids that have no position
+
+@dataclass(frozen=True)
+class Reading:
+    rows: Rows
+    unplaced: list[str]
+    left_out: pd.DataFrame  # the rows of stations that are not mapped
 
 
 def take_scores(intake: Intake) -> None:
@@ -38,27 +46,50 @@ def take_scores(intake: Intake) -> None:
         table = scores.table
         rows = _rows(table, sorted(name for name in table if name.startswith(SCORE)))
         _check(intake, SCORES, rows, lambda row: f"{paths[rows.file[row]]}, row {table['row'].iloc[row]}")
-        return rows, scores.unplaced
+        return Reading(rows, scores.unplaced, scores.left_out)
 
     files = [(path.absolute(), signature(path)) for path in paths]
-    _take(intake, SCORES, digest(files, section.columns, ids, inputs.time_zone), read)
+    _take(
+        intake,
+        SCORES,
+        digest(files, section.columns, ids, inputs.time_zone),
+        lambda: _read_what_matters(intake, read),
+    )
 
 
 def take_swe_records(intake: Intake) -> None:
-    records = intake.inputs.swe_records
-    assert records is not None
+    inputs = intake.inputs
+    assert inputs.swe_sites is not None
+    ids = inputs.swe_sites.index.tolist()
 
     def read(skipped: Collection[int]) -> Reading:
-        table = records["swe"].reset_coords(drop=True).to_series().dropna().reset_index()
-        table = table.assign(file=0, made_up=bool(records.attrs.get("made_up")))
-        rows = _rows(table.astype({"station": "category"}), ["swe"])
-        rows = rows.only(~_are_in(intake, skipped, rows.day))
-        path = intake.inputs.job.swe.path
+        records = inputs.read_swe(partial(_are_in, intake, skipped) if skipped else None)
+        cube, cells = records.cube, records.swe_cells
+        site, day = (cube.indexes[name].get_indexer(cells[name]) for name in ("station", "date"))
+        swe = np.where(day < 0, np.nan, cube["swe"].values[site, day])
+        table = cells.assign(swe=swe, file=0, made_up=bool(cube.attrs.get("made_up")))
+        is_mapped = table["station"].isin(ids)
+        rows = _rows(table[is_mapped].astype({"station": "category"}), ["swe"])
+        rows = rows.only(rows.held | _are_within_stored(intake, SWE_RECORDS, rows.day))
+        path = inputs.job.swe.path
         _check(intake, SWE_RECORDS, rows, lambda row: f"{path}, site {rows.ids[rows.station[row]]}")
-        return rows, []
+        return Reading(rows, [], table[~is_mapped & table["swe"].notna()])
 
-    intake.supplied |= set(records.indexes["station"])
-    _take(intake, SWE_RECORDS, digest(cube_digest(records), records.attrs.get("made_up")), read)
+    intake.supplied |= set(ids)
+    reading, skipped = _read_what_matters(intake, read)
+    rows, left_out = reading.rows, reading.left_out
+    arrays = {name: getattr(rows, name) for name in ("station", "day", "values", "made_up")}
+    reach = left_out.groupby("station")["date"].max().astype("str").to_dict()
+    _take(intake, SWE_RECORDS, digest(rows.ids, reach, arrays=arrays), lambda: (reading, skipped))
+
+
+def _are_within_stored(intake: Intake, source: str, days: Integers) -> Marks:
+    """Elsewhere an empty cell has nothing to withdraw, and a record can have years of them."""
+    within = np.zeros(len(days), dtype=bool)
+    for sources in intake.store.summaries.values():
+        if source in sources and (span := sources[source].span):
+            within |= (days >= span[0]) & (days <= span[1])
+    return within
 
 
 def _rows(table: pd.DataFrame, names: list[str]) -> Rows:
@@ -88,16 +119,18 @@ def _check(intake: Intake, source: str, rows: Rows, where: Callable[[int], str])
     if rows.made_up.any():
         intake.admit_made_up(where(int(rows.made_up.argmax())))
     if not intake.force:
-        filled = np.flatnonzero(~np.isnan(rows.values).all(axis=1))
+        filled = np.flatnonzero(rows.held)
         refuse_odd_dates(rows.day[filled], is_stored, intake.today, lambda row: where(int(filled[row])))
 
 
-def _take(intake: Intake, source: str, key: str, read: Callable[[Collection[int]], Reading]) -> None:
+def _take(intake: Intake, source: str, key: str, read: Callable[[], tuple[Reading, set[int]]]) -> None:
     known = intake.store.manifest.tables.get(source, {})
     if known.get("key") != key:
-        (rows, unplaced), skipped = _read_what_matters(intake, read)
-        _replace_rows(intake, source, rows, skipped)
-        known = {"key": "" if skipped else key, "ids": rows.present_ids, "unplaced": unplaced}
+        reading, skipped = read()
+        ids = reading.rows.present_ids
+        _replace_rows(intake, source, reading.rows, skipped)
+        note_rows(intake, source, reading.left_out, ids)
+        known = {"key": "" if skipped else key, "ids": ids, "unplaced": reading.unplaced}
         intake.store.manifest.tables[source] = known
     intake.supplied |= {*known["ids"], *known["unplaced"]}
     intake.unplaced |= set(known["unplaced"])
@@ -128,6 +161,10 @@ def _replace_rows(intake: Intake, source: str, rows: Rows, skipped: Collection[i
     store = intake.store
     stored = {year: sources[source] for year, sources in store.summaries.items() if source in sources}
     current_from = min(max((day for one in stored.values() for day in one.span), default=0), intake.today)
+    delivery = Delivery(store, intake.today)
+    reread_until = NEVER
+    if stored and source in intake.reread:
+        reread_until = int(store.load(max(stored), source).days.max(initial=NEVER)) + CLOCK_SHIFT_DAYS
     day_index, distinct_days = pd.factorize(rows.day)
     winters = intake.inputs.job.winters.of(distinct_days)
     with_forecasts = {year for year, summary in stored.items() if summary.forecasts_made}
@@ -147,4 +184,6 @@ def _replace_rows(intake: Intake, source: str, rows: Rows, skipped: Collection[i
         is_restated = 2 * counts > ledger.held.sum(axis=1)
         spoken_for = np.isin(ledger.stations, ids) | (ledger.days >= current_from)[:, np.newaxis]
         ledger.withdraw(ledger.forecasts | (is_restated[:, np.newaxis] & spoken_for))
-        ledger.put(inside, intake.today)
+        doubts = Doubts(reread=inside.day <= reread_until, seen_on=rows_seen_on(intake, source, inside))
+        delivery.put(winter, source, inside, doubts)
+    delivery.renew()

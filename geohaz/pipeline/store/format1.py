@@ -21,7 +21,10 @@ def migrate(store: Store, saved: Mapping[str, Any]) -> None:
     """Nothing on disk changes before the store is committed. Every input is then read from its start."""
     store.manifest.settings, store.manifest.places = saved["settings"], saved["places"]
     for key, (station, _, place, files) in saved["runs"].items():
-        states = {kind: FileState((), NO_CHECKPOINTS, (), tuple(span)) for kind, (*_, span) in files.items()}
+        states = {
+            kind: FileState(tuple(signature), NO_CHECKPOINTS, (), tuple(span))
+            for kind, (signature, *_, span) in files.items()
+        }
         store.manifest.runs[key] = KnownRun(station, RunState(place_of(place), states))
     for winter, content in saved["winters"].items():
         past = read_winter(store.folder / "winters" / f"{winter}-{content}.arrays")

@@ -15,7 +15,10 @@ SERIES, PROFILES, SCORES, SWE_RECORDS = SOURCES = ("series", "profiles", "scores
 SCORE, SCORE_DRY = "score", "score_dry"
 
 NEVER = 0
-ANY_CONTENT = 0  # the checksum of a value that came from an older store, or from the maps
+# Values from an older store or from the maps may be rounded, lack columns, or have been worked out otherwise.
+# So in place of a checksum, which is odd, their entry keeps the first of these that they have, as even bits.
+MAIN_NAMES = (SCORE, "swe", "lwc_mean", SCORE_DRY)
+MAIN_TOLERANCE = 1e-5
 # A withdrawn value keeps its entry, so that it is no new delivery if it comes back unchanged.
 ENTRY = np.dtype([("delivered", "<i4"), ("checksum", "<u4"), ("held", "?"), ("made_up", "?")])
 CHECKSUM_ROWS = 4096
@@ -39,6 +42,15 @@ class Rows:
     def only(self, marked: Marks) -> "Rows":
         columns: tuple[Any, ...] = (self.station, self.day, self.file, self.made_up, self.values)
         return self if marked.all() else Rows(self.ids, self.names, *(cells[marked] for cells in columns))
+
+    @property
+    def held(self) -> Marks:
+        return np.asarray(~np.isnan(self.values).all(axis=1))
+
+    @property
+    def main_values(self) -> NDArray[np.float32]:
+        name = next((name for name in MAIN_NAMES if name in self.names), None)
+        return self.values[:, self.names.index(name)] if name else np.full(len(self.day), np.nan, "float32")
 
     @property
     def present_ids(self) -> list[str]:
@@ -122,34 +134,48 @@ class Ledger:
         self.entries = self.aligned(self.entries, days, stations, np.zeros((), ENTRY))
         self.first_day, self.stations = days.start, stations
 
-    def put(self, rows: Rows, today: int, *, reread: bool = False) -> tuple[Marks, Marks]:
-        """Returns which rows are new, and which of those correct an observed value.
-
-        `reread` says that the same files now read differently, so a changed value is no news.
-        """
+    def cells_for(self, rows: Rows) -> tuple[Integers, Integers]:
+        """Where these rows' entries are. It makes room for them."""
         self.make_room((int(rows.day.min()), int(rows.day.max())), rows.names, rows.present_ids)
-        day, column = rows.day - self.first_day, self.columns_of(rows.ids)[rows.station]
-        entries, checksums = self.entries[day, column], _checksums(rows)
-        delivered, held = entries["delivered"], ~np.isnan(rows.values).all(axis=1)
-        differs = (entries["checksum"] != ANY_CONTENT) & (entries["checksum"] != checksums) & (not reread)
-        is_new, was_forecast = held & (differs | (delivered == NEVER)), delivered < rows.day
-        delivered[is_new | _renewed(rows, is_new, was_forecast, delivered)] = today
-        entries["checksum"][held] = checksums[held]
+        return rows.day - self.first_day, self.columns_of(rows.ids)[rows.station]
+
+    def differs(self, rows: Rows, cells: tuple[Integers, Integers], checksums: NDArray[np.uint32]) -> Marks:
+        """Rows that are known to differ from what was delivered."""
+        kept = self.entries["checksum"][cells]
+        differs = kept != checksums
+        if (restored := (kept & 1) == 0).any():
+            then, now = (~kept[restored]).view("float32"), rows.main_values[restored]
+            differs[restored] = np.abs(now - then) > MAIN_TOLERANCE * (1 + np.abs(then))
+        return np.asarray(differs)
+
+    def holds_same(self, rows: Rows, cells: tuple[Integers, Integers], among: Marks) -> Marks:
+        stored, values = self.values[cells[0][among], :, cells[1][among]], self._widened(rows.only(among))
+        same = np.zeros(len(among), dtype=bool)
+        same[among] = ((stored == values) | (np.isnan(stored) & np.isnan(values))).all(axis=1)
+        return same
+
+    def put(
+        self, rows: Rows, cells: tuple[Integers, Integers], delivered: Integers, checksums: NDArray[np.uint32]
+    ) -> None:
+        entries, held = np.empty(len(rows.day), dtype=ENTRY), rows.held
+        entries["delivered"], entries["checksum"] = delivered, checksums
         entries["held"], entries["made_up"] = held, rows.made_up & held
-        self.entries[day, column] = entries
-        places = np.searchsorted(self.names, rows.names)
-        values = rows.values
-        if not np.array_equal(places, range(len(self.names))):  # no other column may be left standing
-            values = np.full((len(day), len(self.names)), np.nan, dtype="float32")
-            values[:, places] = rows.values
-        self.values[day, :, column] = values
-        return is_new, is_new & ~was_forecast
+        self.entries[cells] = entries
+        self.values[cells[0], :, cells[1]] = self._widened(rows)
+
+    def _widened(self, rows: Rows) -> NDArray[np.float32]:
+        """With all of the ledger's names, since no other column may be left standing."""
+        if list(rows.names) == self.names:
+            return rows.values
+        values = np.full((len(rows.day), len(self.names)), np.nan, dtype="float32")
+        values[:, np.searchsorted(self.names, rows.names)] = rows.values
+        return values
 
     def restore(self, rows: Rows, delivered: Integers) -> None:
         """Takes values whose delivery is past, and whose content is not known exactly."""
-        self.put(rows, NEVER)
-        cells = rows.day - self.first_day, self.columns_of(rows.ids)[rows.station]
-        self.entries["delivered"][cells], self.entries["checksum"][cells] = delivered, ANY_CONTENT
+        main = rows.main_values
+        bits = np.where(np.isnan(main), np.uint32(0), ~main.view("uint32") & ~np.uint32(1))
+        self.put(rows, self.cells_for(rows), delivered, bits)
 
     def withdraw(self, marked: Marks) -> None:
         day, column = np.nonzero(marked & self.held)
@@ -175,7 +201,7 @@ class Ledger:
         self._rearrange(range(self.first_day, self.first_day + len(self.values)), sorted(stations))
 
 
-def _checksums(rows: Rows) -> NDArray[np.uint32]:
+def checksums_of(rows: Rows) -> NDArray[np.uint32]:
     factors = np.array([xxh3_64_intdigest(name.encode()) | 1 for name in rows.names], dtype="uint64")
     sums = np.empty(len(rows.day), dtype="uint64")
     for start in range(0, len(sums), CHECKSUM_ROWS):
@@ -183,14 +209,3 @@ def _checksums(rows: Rows) -> NDArray[np.uint32]:
         bits = np.where(np.isnan(values), np.uint32(0), ~values.view("uint32"))
         sums[start : start + CHECKSUM_ROWS] = bits @ factors
     return np.asarray(sums >> np.uint64(32) | np.uint64(1), dtype="uint32")
-
-
-def _renewed(rows: Rows, is_new: Marks, was_forecast: Marks, delivered: NDArray[np.int32]) -> Marks:
-    """Forecasts that stand unchanged beside news of their station. Mending an older day renews none."""
-    unchanged = was_forecast & ~is_new & (delivered != NEVER)
-    if not unchanged.any():
-        return np.asarray(unchanged)
-    _, part = np.unique(rows.file * len(rows.ids) + rows.station, return_inverse=True)
-    last_new_day = np.full(part.max() + 1, NEVER)
-    np.maximum.at(last_new_day, part[is_new], rows.day[is_new])
-    return np.asarray(unchanged & (last_new_day[part] >= delivered))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from geohaz.pipeline.store.ledger import Ledger
+from geohaz.pipeline.store.ledger import NEVER, Ledger
 from geohaz.snowpack.header import HeaderPlace
 from geohaz.snowpack.state import CHECKPOINT_SIZE, FileState, RunState
 
@@ -40,6 +40,7 @@ class KnownRun:
     state: RunState
     read_whole: int = 0  # rises with each reading, so the lowest is the .pro that was checked longest ago
     resumed: bool = False  # the start of its .pro has been taken on trust since then
+    reread_until: int = NEVER  # its days up to this may read differently now, though its files are the same
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Manifest:
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)  # what is known of each, by source
     runs: dict[str, KnownRun] = field(default_factory=dict)
     forgotten: list[Selection] = field(default_factory=list)  # until they have left the maps too
+    left_out: dict[str, dict[str, list[list[int]]]] = field(default_factory=dict)  # see `sources.left_out`
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -74,7 +76,15 @@ class Manifest:
         }
         runs = {key: _known_run(*run) for key, run in saved["runs"].items()}
         forgotten = [Selection(**selection) for selection in saved["forgotten"]]
-        return cls(saved["settings"], ledgers, saved["places"], saved["tables"], runs, forgotten)
+        return cls(
+            saved["settings"],
+            ledgers,
+            saved["places"],
+            saved["tables"],
+            runs,
+            forgotten,
+            saved.get("left_out", {}),
+        )
 
 
 def place_of(saved: list[Any]) -> HeaderPlace:
@@ -95,11 +105,23 @@ def _run_json(run: KnownRun) -> list[object]:
         ]
         for kind, file in run.state.files.items()
     }
-    return [run.station, list(vars(run.state.place).values()), files, run.read_whole, run.resumed]
+    return [
+        run.station,
+        list(vars(run.state.place).values()),
+        files,
+        run.read_whole,
+        run.resumed,
+        run.reread_until,
+    ]
 
 
 def _known_run(
-    station: str, place: list[Any], files: dict[str, list[Any]], read_whole: int, resumed: bool
+    station: str,
+    place: list[Any],
+    files: dict[str, list[Any]],
+    read_whole: int,
+    resumed: bool,
+    reread_until: int = NEVER,
 ) -> KnownRun:
     states = {
         kind: FileState(
@@ -111,4 +133,4 @@ def _known_run(
         )
         for kind, (signature, checkpoints, evidence, span, end_hour) in files.items()
     }
-    return KnownRun(station, RunState(place_of(place), states), read_whole, resumed)
+    return KnownRun(station, RunState(place_of(place), states), read_whole, resumed, reread_until)

@@ -31,4 +31,4 @@ def with_store(inputs: Inputs, work: Callable[[Store], Result], *, writable: boo
         return work(store)
     except DamagedStoreError as error:
         log.warning("The store in %s is damaged (%s), so it is being rebuilt.", job.store_folder, error)
-    return work(rebuilt_store(job.store_folder, job.out, job.winters, writable=writable))
+    return work(rebuilt_store(inputs, writable=writable))

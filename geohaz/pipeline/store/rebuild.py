@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from geohaz.cube import STATION_COORDS, Winters, day_number
+from geohaz.cube import GAPS, OLD_FORECAST, STATION_COORDS, day_number
+from geohaz.pipeline.job.inputs import Inputs
 from geohaz.pipeline.publish.published import PublishedWinter, published_winters
 from geohaz.pipeline.publish.read_back import day_numbers, read_stations_file, read_winter_cube
 from geohaz.pipeline.store.folder import Store, read_ledger
 from geohaz.pipeline.store.format1 import read_winter
 from geohaz.pipeline.store.formats import DamagedStoreError
-from geohaz.pipeline.store.ledger import NEVER, SCORE, SOURCES
+from geohaz.pipeline.store.ledger import NEVER, PROFILES, SCORE, SCORES, SERIES, SOURCES, SWE_RECORDS, Marks
 from geohaz.pipeline.store.recovery import PastValues, restore
 
 
@@ -29,13 +29,14 @@ class Shown:
     delivered: Mapping[str, NDArray[np.int32]]  # by source, where they say it
 
 
-def rebuilt_store(folder: Path, out: Path, winters: Winters, *, writable: bool) -> Store:
+def rebuilt_store(inputs: Inputs, *, writable: bool) -> Store:
     """A store that holds every value that can be saved, and has read no file yet."""
-    store = Store(folder, writable=writable)
-    published, salvage = published_winters(out, winters), store.winter_files()
+    job, out = inputs.job, inputs.job.out
+    store = Store(job.store_folder, writable=writable)
+    published, salvage = published_winters(out, job.winters), store.winter_files()
     for year in sorted({*published, *(year for year, _, _ in salvage)}):
         winter = published.get(year) or PublishedWinter(year, out, {})
-        if shown := _from_cube(winter) or _from_days(winter):
+        if shown := _from_cube(winter) or _from_days(winter, inputs):
             store.manifest.places |= shown.places[list(STATION_COORDS)].T.to_dict("list")
             _restore(store, winter, shown.values, shown.delivered)
         for _, source, path in (file for file in salvage if file[0] == year):
@@ -83,7 +84,7 @@ def _from_cube(winter: PublishedWinter) -> Shown | None:
     )
 
 
-def _from_days(winter: PublishedWinter) -> Shown | None:
+def _from_days(winter: PublishedWinter, inputs: Inputs) -> Shown | None:
     """The last resort: the maps themselves have each station's load and score, though not its features."""
     tables: dict[date, pd.DataFrame] = {
         day: table
@@ -99,7 +100,33 @@ def _from_days(winter: PublishedWinter) -> Shown | None:
         return rows[column].unstack().reindex(days)
 
     layers = {name: layer for name, layer in ((SCORE, "danger"), ("swe", "snow_load")) if layer in rows}
-    values = np.stack([by_day(layer).to_numpy("float32") for layer in layers.values()], axis=1)
+    values = {name: by_day(layer).to_numpy("float32") for name, layer in layers.items()}
     places = rows.groupby("station").last()
-    made = dict.fromkeys(SOURCES, day_numbers(by_day("forecast_made"))) if "forecast_made" in rows else {}
-    return Shown(PastValues(day_number(days[0]), list(layers), places.index.tolist(), values), places, made)
+    made: dict[str, NDArray[np.int32]] = {}
+    if "forecast_made" in rows:
+        record, numbers = winter.newest_record, day_numbers(days)[:, np.newaxis]
+        labelled = day_numbers(by_day("forecast_made"))
+        too_old = np.minimum(numbers, day_number(inputs.today)) - inputs.job.monitoring.stale_after_days - 1
+        for name, layer in layers.items():
+            shown = np.where(np.isnan(values[name]), NEVER, np.where(labelled, labelled, numbers))
+            expired = by_day(f"{layer}_gap").to_numpy() == GAPS[OLD_FORECAST]
+            sources = (SCORES, PROFILES) if name == SCORE else (SERIES, SWE_RECORDS)
+            made |= dict.fromkeys(sources, _with_expired(shown, expired, too_old))
+        if record.get("model") and SCORE in values:  # the scores rested on profiles, whose values are lost
+            values["lwc_mean"] = np.full_like(values[SCORE], np.nan)
+    past = PastValues(
+        day_number(days[0]), list(values), places.index.tolist(), np.stack(list(values.values()), axis=1)
+    )
+    return Shown(past, places, made)
+
+
+def _with_expired(
+    delivered: NDArray[np.int32], expired: Marks, too_old: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    """The maps do not date an expired forecast. It is taken to have come with the day before, or earlier."""
+    delivered = delivered.copy()
+    for row in np.flatnonzero(expired.any(axis=1)).tolist():
+        before = delivered[row - 1] if row else NEVER
+        made = np.where(before, np.minimum(before, too_old[row]), too_old[row])
+        delivered[row] = np.where(expired[row], made, delivered[row])
+    return delivered

@@ -48,9 +48,8 @@ def restore(
     for source in dict.fromkeys(sources):
         places = [place for place, found in enumerate(sources) if found == source]
         known = np.broadcast_to(delivered(source), (len(past.values), len(past.stations)))
-        was_forecast = (known != NEVER) & (known < past.days[:, np.newaxis])  # even if its value is gone
         held = np.any([~np.isnan(past.values[:, place]) for place in places], axis=0)
-        row, station = np.nonzero(held | was_forecast)
+        row, station = np.nonzero(held | (known != NEVER))  # a delivery counts even if its value is gone
         if len(row):
             day, names = past.days[row], [past.names[place] for place in places]
             values = past.values[row[:, np.newaxis], places, station[:, np.newaxis]]
