@@ -14,7 +14,8 @@ from geohaz.pipeline.job.layers import feed_layer
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.monitoring.run_report import RunReport
 from geohaz.pipeline.publish.site_index import check_output_folder
-from geohaz.pipeline.run import carry_out, read_inputs, with_job
+from geohaz.pipeline.run import carry_out, with_job
+from geohaz.pipeline.sources.ingest import read_inputs
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.winters.night import job_window, plan_night, winters_in
 from geohaz.pipeline.winters.winter import Winter

@@ -18,8 +18,8 @@ from geohaz.pipeline.publish.folders import RECORD, claim, own_names, read_recor
 from geohaz.pipeline.publish.published import PublishedWinter, published_winters
 from geohaz.pipeline.publish.read_back import ISSUED
 from geohaz.pipeline.publish.restore import published_edition
-from geohaz.pipeline.run import carry_out, read_inputs, with_job
-from geohaz.pipeline.sources.ingest import read_again
+from geohaz.pipeline.run import carry_out, with_job
+from geohaz.pipeline.sources.ingest import read_again, read_inputs
 from geohaz.pipeline.sources.intake import successors
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.ledger import NEVER, Ledger, Marks

@@ -19,11 +19,9 @@ from geohaz.pipeline.publish.folders import (
     remove_folder,
 )
 from geohaz.pipeline.publish.lock import locked
-from geohaz.pipeline.publish.published import published_winters
 from geohaz.pipeline.publish.shelf import drop_forgotten_days, shelve_winter
 from geohaz.pipeline.publish.site_index import SiteIndex, check_output_folder, publish_index
-from geohaz.pipeline.sources.ingest import ingest
-from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.ingest import read_inputs
 from geohaz.pipeline.status import STATUS_FILE
 from geohaz.pipeline.store.folder import Store, discard_pending
 from geohaz.pipeline.store.opening import with_store
@@ -94,23 +92,6 @@ def _publishing(job: Job, reports_refusals: bool) -> Iterator[None]:
             discard_pending(job.store_folder)
             with suppress(OSError):
                 recover(job.out)
-
-
-def read_inputs(
-    inputs: Inputs,
-    store: Store,
-    workers: Workers,
-    *,
-    rescan: bool = False,
-    force: bool = False,
-    republish: Collection[int] = (),
-) -> Intake:
-    inputs.validate()
-    intake = Intake(
-        inputs, store, published_winters(inputs.job.out, inputs.job.winters), workers, force, republish
-    )
-    ingest(intake, rescan=rescan)
-    return intake
 
 
 def carry_out(night: Night, report: RunReport) -> RunReport:

@@ -42,12 +42,13 @@ def feed_layer(job: Job, usual_name: str = "") -> Layer:
 
 def customised(layer: Layer, job: Job) -> Layer:
     """Advice is written for a layer's usual levels, so it goes when the job sets other edges."""
-    own, scheme = job.layers.get(layer.name) or LayerSettings(), own_scheme(layer, job) or layer.scheme
+    own = job.layers.get(layer.name) or LayerSettings()
     if layer.kind != "value" and (own.variable or own.path or own.units):
         raise InputError(
             f"{layer.name} is a built-in layer, so [layers.{layer.name}] cannot set its variable, path or "
             "units. Give your own layer another name."
         )
+    scheme = own_scheme(layer, job) or layer.scheme
     usual_advice = layer.advice if scheme.edges == layer.scheme.edges else ()
     note = Words.either(own.note, own.note_ja)
     return replace(

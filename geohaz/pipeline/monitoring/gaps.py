@@ -15,7 +15,6 @@ from geohaz.cube import (
 from geohaz.pipeline.publish.folders import Record
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.status import is_in_season
-from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS
 from geohaz.pipeline.winters.winter import Winter
 from geohaz.snowpack.run_warnings import listed
 
@@ -24,12 +23,6 @@ GAP_REASONS = {
     GAPS[OLD_FORECAST]: "its forecast is too old",
     GAPS[COARSE_PROFILES]: f"its profiles are over {MAX_PROFILE_STEP_H:g} h apart, too coarse for the model",
     GAPS[LACKS_FEATURES]: "it lacks a feature that the model needs",
-}
-SOURCE_WORDS = {
-    SERIES: "SNOWPACK time series",
-    PROFILES: "SNOWPACK profiles",
-    SCORES: "scores",
-    SWE_RECORDS: "SWE records",
 }
 
 
@@ -75,7 +68,8 @@ def stalls(intake: Intake, newest_day: date) -> list[str]:
     expected: Collection[str] = (
         intake.stations.index if intake.inputs.stations is not None else intake.ids_in([year])
     )
-    for source, summary in Winter(year, intake).summaries.items():
+    winter = Winter(year, intake)
+    for source, summary in winter.summaries.items():
         late = {
             station: day
             for station, day in summary.stations.items()
@@ -84,6 +78,7 @@ def stalls(intake: Intake, newest_day: date) -> list[str]:
         if late:
             who = "have" if max(summary.stations.values()) < too_old else f"of {listed(list(late))} have"
             problems.append(
-                f"The {SOURCE_WORDS[source]} {who} stalled: nothing new since {date_of(max(late.values()))}."
+                f"The {winter.sources[source]} {who} stalled: "
+                f"nothing new since {date_of(max(late.values()))}."
             )
     return problems

@@ -1,19 +1,41 @@
 """Reading all of a job's sources into the store."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
 from geohaz.errors import InputError
+from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.publish.published import published_winters
 from geohaz.pipeline.sources.intake import Intake
+from geohaz.pipeline.sources.registry import BUILT_IN, source_named
 from geohaz.pipeline.sources.runs import trusted_until
-from geohaz.pipeline.sources.snowpack import check_placed, header_stations, mark_rereads, take_snowpack
-from geohaz.pipeline.sources.tables import take_scores, take_swe_records
+from geohaz.pipeline.sources.snowpack import check_placed, header_stations, mark_rereads
 from geohaz.pipeline.store.digests import digest
+from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.manifest import Manifest
 from geohaz.snowpack.state import FROM_THE_START
+from geohaz.work import Workers
 
 
-def ingest(intake: Intake, *, rescan: bool = False) -> None:
+def read_inputs(
+    inputs: Inputs,
+    store: Store,
+    workers: Workers,
+    *,
+    rescan: bool = False,
+    force: bool = False,
+    republish: Collection[int] = (),
+) -> Intake:
+    inputs.validate()
+    intake = Intake(
+        inputs, store, published_winters(inputs.job.out, inputs.job.winters), workers, force, republish
+    )
+    _ingest(intake, rescan=rescan)
+    return intake
+
+
+def _ingest(intake: Intake, *, rescan: bool) -> None:
     inputs, manifest = intake.inputs, intake.store.manifest
     job = inputs.job
     if (winter_start := manifest.settings.get("winter_start", job.winter_start)) != job.winter_start:
@@ -24,7 +46,10 @@ def ingest(intake: Intake, *, rescan: bool = False) -> None:
     sections = {
         name: getattr(job, name).model_dump(mode="json", exclude={"path", "only"})
         | {"time_zone": inputs.time_zone}
-        for name in ("snowpack", "scores", "swe")
+        for name in BUILT_IN
+    }
+    sections |= {
+        name: {"column": own.column, "time_zone": inputs.time_zone} for name, own in job.own_tables.items()
     }
     if job.swe.path:
         from geohaz.inputs.swe.sites import read_site_conventions
@@ -50,12 +75,8 @@ def ingest(intake: Intake, *, rescan: bool = False) -> None:
         intake.check_ids(inputs.stations.index.tolist(), job.stations.path or job.swe.path)
     if job.made_up:
         intake.admit_made_up("The job's input, as its made_up says,")
-    if job.scores.path and len(intake.stations):  # before SNOWPACK, so that a bad table is refused at once
-        take_scores(intake)
-    if job.swe.path:
-        take_swe_records(intake)
-    if job.snowpack.path:
-        take_snowpack(intake)
+    for name in sorted(job.sources, key=lambda name: source_named(name).is_slow):
+        source_named(name).take(intake, name)
     intake.unplaced -= intake.unreadable.keys()
 
     rows = intake.stations.astype(object).where(intake.stations.notna(), None).to_numpy().tolist()
@@ -72,7 +93,7 @@ def _changed_sections(intake: Intake, sections: dict[str, dict[str, Any]]) -> se
     return {
         name
         for name, section in sections.items()
-        if any(before[name].get(key, value) != value for key, value in section.items())
+        if any(before.get(name, {}).get(key, value) != value for key, value in section.items())
     }
 
 

@@ -1,98 +1,29 @@
-"""Scores and SWE records. A table replaces stored values row by row."""
+"""What all tables share as sources: they replace stored values row by row."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from geohaz.errors import InputError
-from geohaz.inputs.scores import read_scores, score_files
 from geohaz.limits import MAX_STATION_DAYS, check_limit
 from geohaz.pipeline.sources.intake import CLOCK_SHIFT_DAYS, Intake
 from geohaz.pipeline.sources.left_out import note_rows, rows_seen_on
 from geohaz.pipeline.sources.mistakes import refuse_odd_dates
 from geohaz.pipeline.store.delivery import Delivery, Doubts
-from geohaz.pipeline.store.digests import digest
-from geohaz.pipeline.store.ledger import NEVER, SCORE, SCORES, SWE_RECORDS, Integers, Marks, Rows
-from geohaz.snowpack.folder import signature
+from geohaz.pipeline.store.ledger import NEVER, Integers, Marks, Rows
 
 
 @dataclass(frozen=True)
-class Reading:
+class TableRows:
     rows: Rows
     unplaced: list[str]
     left_out: pd.DataFrame  # the rows of stations that are not mapped
 
 
-def take_scores(intake: Intake) -> None:
-    inputs, manifest = intake.inputs, intake.store.manifest
-    section = inputs.job.scores
-    # A station whose files are unreadable or absent has no position tonight, but its id is not a mistake.
-    fileless = (*inputs.runs, *manifest.places) if inputs.stations is None else ()
-    ids = sorted({*intake.stations.index, *fileless})
-    paths = score_files(section.path)
-
-    def read(skipped: Collection[int]) -> Reading:
-        scores = read_scores(
-            section.path,
-            ids,
-            **section.model_dump(exclude={"path"}),
-            time_zone=inputs.time_zone,
-            skip=partial(_are_in, intake, skipped) if skipped else None,
-        )
-        table = scores.table
-        rows = _rows(table, sorted(name for name in table if name.startswith(SCORE)))
-        _check(intake, SCORES, rows, lambda row: f"{paths[rows.file[row]]}, row {table['row'].iloc[row]}")
-        return Reading(rows, scores.unplaced, scores.left_out)
-
-    files = [(path.absolute(), signature(path)) for path in paths]
-    _take(
-        intake,
-        SCORES,
-        digest(files, section.columns, ids, inputs.time_zone),
-        lambda: _read_what_matters(intake, read),
-    )
-
-
-def take_swe_records(intake: Intake) -> None:
-    inputs = intake.inputs
-    assert inputs.swe_sites is not None
-    ids = inputs.swe_sites.index.tolist()
-
-    def read(skipped: Collection[int]) -> Reading:
-        records = inputs.read_swe(partial(_are_in, intake, skipped) if skipped else None)
-        cube, cells = records.cube, records.swe_cells
-        site, day = (cube.indexes[name].get_indexer(cells[name]) for name in ("station", "date"))
-        swe = np.where(day < 0, np.nan, cube["swe"].values[site, day])
-        table = cells.assign(swe=swe, file=0, made_up=bool(cube.attrs.get("made_up")))
-        is_mapped = table["station"].isin(ids)
-        rows = _rows(table[is_mapped].astype({"station": "category"}), ["swe"])
-        rows = rows.only(rows.held | _are_within_stored(intake, SWE_RECORDS, rows.day))
-        path = inputs.job.swe.path
-        _check(intake, SWE_RECORDS, rows, lambda row: f"{path}, site {rows.ids[rows.station[row]]}")
-        return Reading(rows, [], table[~is_mapped & table["swe"].notna()])
-
-    intake.supplied |= set(ids)
-    reading, skipped = _read_what_matters(intake, read)
-    rows, left_out = reading.rows, reading.left_out
-    arrays = {name: getattr(rows, name) for name in ("station", "day", "values", "made_up")}
-    reach = left_out.groupby("station")["date"].max().astype("str").to_dict()
-    _take(intake, SWE_RECORDS, digest(rows.ids, reach, arrays=arrays), lambda: (reading, skipped))
-
-
-def _are_within_stored(intake: Intake, source: str, days: Integers) -> Marks:
-    """Elsewhere an empty cell has nothing to withdraw, and a record can have years of them."""
-    within = np.zeros(len(days), dtype=bool)
-    for sources in intake.store.summaries.values():
-        if source in sources and (span := sources[source].span):
-            within |= (days >= span[0]) & (days <= span[1])
-    return within
-
-
-def _rows(table: pd.DataFrame, names: list[str]) -> Rows:
+def rows_of(table: pd.DataFrame, names: list[str]) -> Rows:
     return Rows(
         ids=table["station"].cat.categories.tolist(),
         names=names,
@@ -104,11 +35,11 @@ def _rows(table: pd.DataFrame, names: list[str]) -> Rows:
     )
 
 
-def _are_in(intake: Intake, winters: Collection[int], days: np.ndarray) -> Marks:
+def are_in_winters(intake: Intake, winters: Collection[int], days: np.ndarray) -> Marks:
     return np.isin(intake.inputs.job.winters.of(days), list(winters))
 
 
-def _check(intake: Intake, source: str, rows: Rows, where: Callable[[int], str]) -> None:
+def check_rows(intake: Intake, source: str, rows: Rows, where: Callable[[int], str]) -> None:
     def is_stored(days: Integers) -> Marks:
         stored = np.zeros(len(days), dtype=bool)
         for winter in np.unique(intake.inputs.job.winters.of(days)).tolist():
@@ -123,7 +54,7 @@ def _check(intake: Intake, source: str, rows: Rows, where: Callable[[int], str])
         refuse_odd_dates(rows.day[filled], is_stored, intake.today, lambda row: where(int(filled[row])))
 
 
-def _take(intake: Intake, source: str, key: str, read: Callable[[], tuple[Reading, set[int]]]) -> None:
+def take_table(intake: Intake, source: str, key: str, read: Callable[[], tuple[TableRows, set[int]]]) -> None:
     known = intake.store.manifest.tables.get(source, {})
     if known.get("key") != key:
         reading, skipped = read()
@@ -136,9 +67,9 @@ def _take(intake: Intake, source: str, key: str, read: Callable[[], tuple[Readin
     intake.unplaced |= set(known["unplaced"])
 
 
-def _read_what_matters(
-    intake: Intake, read: Callable[[Collection[int]], Reading]
-) -> tuple[Reading, set[int]]:
+def read_what_matters(
+    intake: Intake, read: Callable[[Collection[int]], TableRows]
+) -> tuple[TableRows, set[int]]:
     """A fault in a closed winter's rows blocks no run: those winters are left out, and returned."""
     try:
         return read(()), set()

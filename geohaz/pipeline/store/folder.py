@@ -17,12 +17,12 @@ import orjson
 from geohaz.files import replacing
 from geohaz.pipeline.store.digests import digest
 from geohaz.pipeline.store.formats import UNREADABLE, UNREADABLE_ARRAYS, DamagedStoreError, check_format
-from geohaz.pipeline.store.ledger import SOURCES, Ledger
+from geohaz.pipeline.store.ledger import Ledger
 from geohaz.pipeline.store.manifest import Manifest, Summary
 
 STORE_FORMAT = 2
 # A file of format 1 holds a whole winter, and has no source in its name.
-WINTER_FILE = re.compile(rf"(\d{{4}})-(?:({'|'.join(SOURCES)})-)?[0-9a-f]{{32}}\.arrays")
+WINTER_FILE = re.compile(r"(\d{4})-(?:([a-z0-9_]+)-)?[0-9a-f]{32}\.arrays")
 
 
 class Store:

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 from geohaz.cube import OBSERVED
 from geohaz.pipeline.store.digests import digest
 
-SERIES, PROFILES, SCORES, SWE_RECORDS = SOURCES = ("series", "profiles", "scores", "swe")
+SERIES, PROFILES, SCORES, SWE_RECORDS = ("series", "profiles", "scores", "swe")
 SCORE, SCORE_DRY = "score", "score_dry"
 
 NEVER = 0

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from geohaz.cube import GAPS, OLD_FORECAST, STATION_COORDS, day_number
 from geohaz.pipeline.job.inputs import Inputs
+from geohaz.pipeline.job.layers import possible_layers
 from geohaz.pipeline.publish.published import PublishedWinter, published_winters
 from geohaz.pipeline.publish.read_back import day_numbers, read_stations_file, read_winter_cube
 from geohaz.pipeline.store.folder import Store, read_ledger
 from geohaz.pipeline.store.format1 import read_winter
 from geohaz.pipeline.store.formats import DamagedStoreError
-from geohaz.pipeline.store.ledger import NEVER, PROFILES, SCORE, SCORES, SERIES, SOURCES, SWE_RECORDS, Marks
-from geohaz.pipeline.store.recovery import PastValues, restore
+from geohaz.pipeline.store.ledger import NEVER, PROFILES, SCORE, Marks
+from geohaz.pipeline.store.recovery import PastValues, restore, source_of
 
 
 @dataclass(frozen=True)
@@ -77,15 +78,15 @@ def _from_cube(winter: PublishedWinter) -> Shown | None:
         PastValues(day_number(cube["date"].values[0]), names, cube["station"].values.tolist(), values),
         cube["station"].to_dataframe(),
         {
-            source: day_numbers(cube[name].values.T)
-            for source in SOURCES
-            if (name := f"{source}_delivered") in cube
+            name.removesuffix("_delivered"): day_numbers(cube[name].values.T)
+            for name in map(str, cube)
+            if name.endswith("_delivered")
         },
     )
 
 
 def _from_days(winter: PublishedWinter, inputs: Inputs) -> Shown | None:
-    """The last resort: the maps themselves have each station's load and score, though not its features."""
+    """The last resort: the maps themselves have each station's layers, though not its other features."""
     tables: dict[date, pd.DataFrame] = {
         day: table
         for day, folder in winter.day_folders.items()
@@ -99,7 +100,8 @@ def _from_days(winter: PublishedWinter, inputs: Inputs) -> Shown | None:
     def by_day(column: str) -> pd.DataFrame:
         return rows[column].unstack().reindex(days)
 
-    layers = {name: layer for name, layer in ((SCORE, "danger"), ("swe", "snow_load")) if layer in rows}
+    possible = reversed(possible_layers(inputs.job).values())  # so that a built-in layer has the last word
+    layers = {one.variable: one.name for one in possible if one.name in rows and not one.outlook}
     values = {name: by_day(layer).to_numpy("float32") for name, layer in layers.items()}
     places = rows.groupby("station").last()
     made: dict[str, NDArray[np.int32]] = {}
@@ -110,7 +112,7 @@ def _from_days(winter: PublishedWinter, inputs: Inputs) -> Shown | None:
         for name, layer in layers.items():
             shown = np.where(np.isnan(values[name]), NEVER, np.where(labelled, labelled, numbers))
             expired = by_day(f"{layer}_gap").to_numpy() == GAPS[OLD_FORECAST]
-            sources = (SCORES, PROFILES) if name == SCORE else (SERIES, SWE_RECORDS)
+            sources = {source_of(name, True), source_of(name, False), *[PROFILES] * (name == SCORE)}
             made |= dict.fromkeys(sources, _with_expired(shown, expired, too_old))
         if record.get("model") and SCORE in values:  # the scores rested on profiles, whose values are lost
             values["lwc_mean"] = np.full_like(values[SCORE], np.nan)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from geohaz.pipeline.job.settings import GIVEN
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.ledger import (
     NEVER,
@@ -44,7 +45,7 @@ def restore(
     delivered: Callable[[str], NDArray[np.integer]],
 ) -> None:
     """Both functions take a source. `delivered` is (day, station), and NEVER means observed on its day."""
-    sources = [_source_of(name, has_snowpack) for name in past.names]
+    sources = [source_of(name, has_snowpack) for name in past.names]
     for source in dict.fromkeys(sources):
         places = [place for place, found in enumerate(sources) if found == source]
         known = np.broadcast_to(delivered(source), (len(past.values), len(past.stations)))
@@ -58,7 +59,9 @@ def restore(
             store.edit(winter, source).restore(rows, np.where(known[row, station], known[row, station], day))
 
 
-def _source_of(name: str, has_snowpack: bool) -> str:
+def source_of(name: str, has_snowpack: bool) -> str:
+    if name.startswith(GIVEN):
+        return name
     if name.startswith(SCORE):
         return SCORES
     if name == "swe" and not has_snowpack:

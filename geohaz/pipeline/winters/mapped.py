@@ -6,7 +6,7 @@ from datetime import date
 from geohaz.pipeline.job.inputs import Inputs
 from geohaz.pipeline.job.settings import Job
 from geohaz.pipeline.publish.plan import Window, dates_to_show, plan_winter
-from geohaz.pipeline.run import read_inputs
+from geohaz.pipeline.sources.ingest import read_inputs
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.opening import with_store

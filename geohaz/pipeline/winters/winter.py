@@ -20,8 +20,9 @@ from geohaz.pipeline.publish.edition import Edition, Terms
 from geohaz.pipeline.publish.published import PublishedWinter
 from geohaz.pipeline.publish.restore import published_edition
 from geohaz.pipeline.sources.intake import Intake, successors
+from geohaz.pipeline.sources.registry import BUILT_IN, source_named
 from geohaz.pipeline.store.digests import cube_digest, digest
-from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, SWE_RECORDS, Ledger
+from geohaz.pipeline.store.ledger import PROFILES, SCORES, SERIES, Ledger
 from geohaz.pipeline.store.manifest import Selection, Summary
 from geohaz.pipeline.store.standing import day_digests, standing_cube
 from geohaz.pipeline.winters.history import snow_history
@@ -33,8 +34,6 @@ from geohaz.spatial.region import within_reach
 
 if TYPE_CHECKING:
     from geohaz.model.scoring import Models
-
-SOURCES_OF_SECTION = {"snowpack": (SERIES, PROFILES), "scores": (SCORES,), "swe": (SWE_RECORDS,)}
 
 
 @dataclass
@@ -66,17 +65,16 @@ class Winter:
         return [one for one in selections if days and one.first_day <= days[-1] and days[0] <= one.last_day]
 
     @cached_property
-    def summaries(self) -> dict[str, Summary]:
-        """Of the stored sources that this winter is mapped from."""
+    def sources(self) -> dict[str, str]:
+        """The ledgers that this winter is mapped from, with what messages call them."""
         provenance = self.published.newest_record if self.frozen else self.inputs.provenance
-        sections = provenance.get("inputs", {}).get("sources", SOURCES_OF_SECTION)
+        names = provenance.get("inputs", {}).get("sources", BUILT_IN)
+        return {ledger: words for name in names for ledger, words in source_named(name).ledgers.items()}
+
+    @cached_property
+    def summaries(self) -> dict[str, Summary]:
         stored = self.intake.store.summaries.get(self.year, {})
-        return {
-            name: stored[name]
-            for one in sections
-            for name in SOURCES_OF_SECTION.get(one, [one])
-            if name in stored
-        }
+        return {name: stored[name] for name in self.sources if name in stored}
 
     @property
     def made_up(self) -> bool:
