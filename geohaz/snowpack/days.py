@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from geohaz.snowpack.clock import DAY_S, HOUR_S, Clock
 from geohaz.snowpack.scanner import TIME_S, Floats, Integers, daily_means
-from geohaz.snowpack.state import MIN_SHARE_OF_STEPS
+from geohaz.snowpack.state import MIN_SHARE_OF_STEPS, DailyValues
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,22 @@ class DayBounds:
         means, counts = np.zeros((2, len(self.numbers), rows.shape[1]))
         daily_means(rows, self.bounds, means, counts)
         return means, counts
+
+    def complete_days(
+        self, names: tuple[str, ...], values: Floats, row_counts: Integers, *, looks_back: bool = False
+    ) -> DailyValues:
+        """With `looks_back`, the values also rest on the row before each day, so that row counts too."""
+        covered_h = (row_counts * self.step_h).round(6)
+        has_row_before = self.gap_h[self.bounds[:-1]] <= self.step_h
+        # A day with a row or two takes its step from its neighbours, and their loss at least doubles it.
+        is_stretched = covered_h >= 48
+        return DailyValues(
+            self.numbers,
+            names,
+            values.astype("float32"),
+            row_counts=row_counts + (looks_back & has_row_before) - is_stretched,
+            lacks_rows=(covered_h < 24) | (looks_back & ~has_row_before),
+        ).only(self.are_complete(row_counts))
 
 
 def split_days(rows: Floats, clock: Clock) -> DayBounds:

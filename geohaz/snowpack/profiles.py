@@ -20,9 +20,8 @@ def profile_days(rows: Floats, days: DayBounds) -> DailyValues:
     """Means over the profiles that have snow. A profile with unknown values counts as absent."""
     means, counts = days.means(rows)
     means[:, PEAK] = np.fmax.reduceat(rows[:, PEAK], days.bounds[:-1])
-    complete = days.are_complete(counts[:, HAS_SNOW])
     values = np.column_stack([means[:, FIRST_VALUE : HAS_SNOW + 1], days.step_h])
-    return DailyValues(days.numbers[complete], PROFILE_OUTPUTS, values[complete].astype("float32"))
+    return days.complete_days(PROFILE_OUTPUTS, values, counts[:, HAS_SNOW].astype("int64"))
 
 
 def read_water_content(path: Path) -> pd.DataFrame:

@@ -180,11 +180,10 @@ def _reading(
     bytes_read: int,
 ) -> FileReading:
     since_day = int(old[-1, CHECKPOINT_DAY]) if len(old) else FROM_THE_START
-    fresh = daily.days >= since_day
     checkpoints = np.concatenate([old, new])
     if len(checkpoints):
         checkpoints = checkpoints[
             _is_worth_keeping(checkpoints[:, CHECKPOINT_DAY], checkpoints[-1, CHECKPOINT_DAY])
         ]
-    daily = DailyValues(daily.days[fresh], daily.names, daily.values[fresh])
+    daily = daily.only(daily.days >= since_day)
     return FileReading(header, since_day, daily, checkpoints, totals, bytes_read, days.end_hour)

@@ -21,6 +21,7 @@ KINDS = {
     kind: [name for name, feature in FEATURES.items() if feature.kind == kind]
     for kind in ("sum", "phase_change", "energy", "precipitation")
 }
+NEED_THE_ROW_BEFORE = {"ground_heat_flux", "internal_energy_change"}.union(*KINDS.values())
 
 
 def series_days(
@@ -43,9 +44,12 @@ def series_days(
         means[~days.are_complete(counts[:, place]), place] = np.nan  # a few stray values make no load
     if "wind_direction" in columns:
         means[:, list(columns).index("wind_direction")] = _mean_direction_deg(columns["wind_direction"], days)
-    complete = days.are_complete(np.diff(days.bounds))
-    values = np.column_stack([means, days.step_h])[complete].astype("float32")
-    return DailyValues(days.numbers[complete], (*columns, "series_step_h"), values)
+    return days.complete_days(
+        (*columns, "series_step_h"),
+        np.column_stack([means, days.step_h]),
+        np.diff(days.bounds),
+        looks_back=not NEED_THE_ROW_BEFORE.isdisjoint(columns),
+    )
 
 
 def _blank_stand_ins(columns: Mapping[str, Floats]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,12 @@ class DailyValues:
     days: NDArray[np.int64]
     names: tuple[str, ...]
     values: NDArray[np.float32]  # (day, name)
+    row_counts: NDArray[np.int64]  # of the rows that each day's values rest on
+    lacks_rows: NDArray[np.bool_]  # judged by the day's own time step
+
+    def only(self, marked: NDArray[np.bool_]) -> "DailyValues":
+        columns: tuple[Any, ...] = (self.values, self.row_counts, self.lacks_rows)
+        return DailyValues(self.days[marked], self.names, *(cells[marked] for cells in columns))
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
 
-from tests.office import day, days
+from tests.office import MET_COLUMNS, day, days, stamps
 
 
 @pytest.fixture(params=["danger", "snow_load"])
@@ -113,17 +114,82 @@ def test_an_archive_has_not_stalled(office):
     assert office.run(375).problems == []
 
 
-@pytest.mark.parametrize("end", ["first", "last"])
-def test_a_file_that_loses_rows_and_gets_them_back_renews_no_forecast(end, office):
+def varied_rows(kind, last=5, step_h=1):
+    """From day 0, and uneven enough that a lost row shifts its day's mean."""
+    times = [stamp for number in range(last + 1) for stamp in stamps(number, step_h=step_h)]
+    form = {
+        "met": "0203,{0},20.00,5{1}.000\n",
+        "runoff": "0203,{0},20.00,5{1}.000,0.{1}00\n",
+        "pro": "0500,{0}\n0501,1,25.00\n0502,1,300.0\n0503,1,0.00\n0506,1,0.{1}\n",
+    }[kind]
+    return [form.format(stamp, place % 7) for place, stamp in enumerate(times)]
+
+
+def read_rows(office, today, kind, rows):
+    """Returns the day on which day 5 now counts as delivered."""
     path = office.loads("A", days(0, 5, 50))
-    header, data = path.read_text().split("[DATA]\n")
-    rows = data.splitlines(keepends=True)
-    rows[0], rows[-1] = (row.replace("50.000", "52.000") for row in (rows[0], rows[-1]))
-    shorter = rows[2:] if end == "first" else rows[:-2]
+    if kind == "pro":
+        path = office.water("A", {})
+    header = path.read_text().partition("[DATA]")[0]
+    if kind == "runoff":
+        header = header.replace(MET_COLUMNS, f"{MET_COLUMNS},Snowpack runoff (virtual lysimeter)")
+    path.write_text(f"{header}[DATA]\n{''.join(rows)}")
+    office.run(today)
+    cube = xr.load_dataset(office.out / "winters/2024-25/stations.nc")
+    delivered = cube["profiles_delivered" if kind == "pro" else "series_delivered"].sel(station="A")
+    return (delivered.sel(date=str(day(5))).values - np.datetime64(day(0))) // np.timedelta64(1, "D")
+
+
+@pytest.mark.parametrize(
+    ("kind", "step_h", "lost"),
+    [
+        ("met", 1, [0, 1]),
+        ("met", 1, [80, 81]),
+        ("met", 1, [142, 143]),
+        ("met", 1, range(0, 144, 2)),
+        ("met", 24, [1]),
+        ("runoff", 1, range(24)),
+        ("pro", 1, [80, 81]),
+    ],
+    ids=["start", "middle", "end", "every other", "daily", "the row before a day", "profiles"],
+)
+def test_a_file_that_loses_rows_and_gets_them_back_renews_no_forecast(kind, step_h, lost, office):
+    rows = varied_rows(kind, step_h=step_h)
+    shorter = [row for place, row in enumerate(rows) if place not in lost]
     for today, kept in ((0, rows), (4, shorter), (4, shorter), (4, rows)):
-        path.write_text(f"{header}[DATA]\n{''.join(kept)}")
-        office.run(today)
+        assert read_rows(office, today, kind, kept) == 0
     assert office.column("snow_load_level", "A", 2, 5) == [1, 0, 0, 0]
+
+
+def test_a_file_that_gets_some_lost_rows_back_renews_no_forecast(office):
+    rows = varied_rows("met")
+    for today, lost in ((0, 0), (4, 3), (4, 1)):
+        assert read_rows(office, today, "met", rows[:80] + rows[80 + lost :]) == 0
+
+
+@pytest.mark.parametrize(("change", "delivered"), [([], 0), (["59.000"], 4)])
+def test_on_the_night_of_a_rebuild_only_a_whole_day_can_be_news(change, delivered, office):
+    rows = varied_rows("met")
+    read_rows(office, 0, "met", rows)
+    shutil.rmtree(office.out / ".geohaz")
+    rows[77:78] = [rows[77].replace("50.000", load) for load in change]
+    assert read_rows(office, 4, "met", rows) == delivered
+
+
+def test_a_change_to_only_the_first_day_is_a_delivery(office):
+    office.loads("A", days(0, 5, 50))
+    office.run(0)
+    office.loads("A", days(0, 5, 50) | {0: 60})
+    office.run(4)
+    assert office.column("snow_load_level", "A", 2, 5) == [1, 1, 1, 1]
+
+
+def test_a_coarser_rerun_with_a_new_day_is_a_delivery_and_so_is_its_correction(office):
+    read_rows(office, 0, "met", varied_rows("met"))
+    rows = varied_rows("met", last=6, step_h=3)
+    assert read_rows(office, 3, "met", rows) == 3
+    rows[35] = rows[35].replace("50.000", "59.000")
+    assert read_rows(office, 4, "met", rows) == 4
 
 
 @pytest.mark.parametrize("event", ["none", "absent", "lose store"])

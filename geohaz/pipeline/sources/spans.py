@@ -11,7 +11,7 @@ from geohaz.cube import Winters
 from geohaz.pipeline.store.delivery import Delivery, Doubts
 from geohaz.pipeline.store.folder import Store
 from geohaz.pipeline.store.ledger import NEVER, PROFILES, SERIES, Rows
-from geohaz.snowpack.state import DailyValues, FileState, RunState, StationReading
+from geohaz.snowpack.state import DailyValues, RunState, StationReading
 
 BATCH_BYTES = 64 * 1024**2  # of values held before they are merged
 BATCH_BYTES_OVER_WINTERS = 400 * 1024**2  # each merge then loads and saves every winter
@@ -99,19 +99,17 @@ class Merger:
         for reading in self.readings:
             for (key, kind), daily in reading.daily.items():
                 for winter, part in self._by_winter(daily):
-                    state = reading.states[key]
-                    cut = np.isin(part.days, _cut_days(state.files[kind]))
-                    parts[winter, kind, daily.names].append(
-                        (reading.station, key, state.place.made_up, cut, part)
-                    )
+                    made_up = reading.states[key].place.made_up
+                    parts[winter, kind, daily.names].append((reading.station, key, made_up, part))
         delivery = Delivery(self.store, self.today)
         first_news: dict[str, int] = {}
         reruns = set()
         for (winter, kind, names), files in sorted(parts.items()):
-            ids, keys, marks, cuts, dailies = zip(*files, strict=True)
+            ids, keys, marks, dailies = zip(*files, strict=True)
             file = np.arange(len(files)).repeat([len(daily.days) for daily in dailies])
-            days, values = (
-                np.concatenate([getattr(one, part) for one in dailies]) for part in ("days", "values")
+            days, values, row_counts, lacks_rows = (
+                np.concatenate([getattr(one, part) for one in dailies])
+                for part in ("days", "values", "row_counts", "lacks_rows")
             )
             if former := {station: self.former_ids[station] for station in ids if station in self.former_ids}:
                 for source in (SERIES, PROFILES):
@@ -119,7 +117,8 @@ class Merger:
             rows = Rows(ids, names, file, days, file, np.array(marks)[file], values)
             doubts = Doubts(
                 reread=days <= np.array([self.reread_until[key] for key in keys])[file],
-                cut=np.concatenate(cuts),
+                row_counts=row_counts,
+                lacks_rows=lacks_rows,
                 seen_on=np.array([self.seen_on.get(key, NEVER) for key in keys])[file],
             )
             is_new, is_correction = delivery.put(winter, kind, rows, doubts, keys)
@@ -139,16 +138,7 @@ class Merger:
             return
         winters = self.winters.of(daily.days)
         for winter in np.unique(winters).tolist():
-            yield (
-                winter,
-                DailyValues(daily.days[winters == winter], daily.names, daily.values[winters == winter]),
-            )
-
-
-def _cut_days(file: FileState) -> list[int]:
-    """The days whose means shift when a file loses rows at either end. Its first row's hour is not known."""
-    first_day, last_day = file.span
-    return [first_day] * (first_day < last_day) + [last_day] * (file.end_hour < 24 * (last_day + 1))
+            yield winter, daily.only(winters == winter)
 
 
 def _holes(reading: StationReading) -> Iterator[Span]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geohaz.pipeline.store.folder import Store
-from geohaz.pipeline.store.ledger import NEVER, Integers, Ledger, Marks, Rows, checksums_of
+from geohaz.pipeline.store.ledger import NEVER, UNCOUNTED, Integers, Ledger, Marks, Rows, checksums_of
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,8 @@ class Doubts:
     """Why a row may be new to the store without being news. Each has an item for each row, or one for all."""
 
     reread: Marks | bool = False  # the settings have changed, and the file may not have
-    cut: Marks | bool = False  # its day may only have lost some rows
+    row_counts: Integers | int = UNCOUNTED  # a day with fewer than were delivered may only have lost some
+    lacks_rows: Marks | bool = False  # decides in their place, where the delivered rows were not counted
     seen_on: Integers | int = NEVER  # the day on which it was in the inputs and left out
 
 
@@ -28,6 +29,7 @@ class _Unchanged:
     rows: Rows
     part: Integers
     delivered: Integers
+    row_counts: Integers
 
 
 @dataclass
@@ -52,9 +54,14 @@ class Delivery:
         cells = ledger.cells_for(rows)
         entries, checksums, held = ledger.entries[cells], checksums_of(rows), rows.held
         before = entries["delivered"].astype("int64")
-        reread, cut = (np.broadcast_to(marks, held.shape) for marks in (doubts.reread, doubts.cut))
+        reread, counts = (
+            np.broadcast_to(doubts.reread, held.shape),
+            np.broadcast_to(doubts.row_counts, held.shape),
+        )
         is_first, was_forecast = held & (before == NEVER), before < rows.day
         differs = held & ~is_first & ~reread & ledger.differs(rows, cells, checksums)
+        had = entries["row_count"]
+        cut = np.where(had == UNCOUNTED, differs & doubts.lacks_rows, counts < had)
         is_fresh = (is_first | (differs & ~cut)) & ~reread
         is_news = is_fresh & (doubts.seen_on == NEVER)
 
@@ -65,10 +72,11 @@ class Delivery:
                 is_first & reread, np.where(doubts.seen_on, doubts.seen_on, inherited), delivered
             )
         delivered[is_news] = self.today
-        # A cut day keeps the checksum of what was delivered, so that it is no news when it is whole again.
-        is_kept = ~held | (differs & cut)
+        # A cut day keeps the delivered checksum and count, so that it is no news when it is whole again.
+        is_kept = ~held | cut
         is_changed = is_first | (differs & ~ledger.holds_same(rows, cells, differs & cut))
-        ledger.put(rows, cells, delivered, np.where(is_kept, entries["checksum"], checksums))
+        checksums = np.where(is_kept, entries["checksum"], checksums)
+        ledger.put(rows, cells, delivered, checksums, np.where(is_kept, had, counts))
 
         unchanged = ~is_news & (delivered != NEVER) & (delivered < rows.day)
         news_parts = self._parts_of(source, rows, is_news, files)
@@ -79,7 +87,9 @@ class Delivery:
         if unchanged.any():
             parts = self._parts_of(source, rows, unchanged, files)
             self._unchanged.append(
-                _Unchanged(winter, source, rows.only(unchanged), parts, delivered[unchanged])
+                _Unchanged(
+                    winter, source, rows.only(unchanged), parts, delivered[unchanged], counts[unchanged]
+                )
             )
         return is_changed, is_changed & ~was_forecast
 
@@ -93,6 +103,7 @@ class Delivery:
                 cells = ledger.cells_for(rows)
                 ledger.entries["delivered"][cells] = self.today
                 ledger.entries["checksum"][cells] = checksums_of(rows)
+                ledger.entries["row_count"][cells] = one.row_counts[renewed]
 
     def _parts_of(self, source: str, rows: Rows, marked: Marks, files: Sequence[Hashable]) -> Integers:
         codes, distinct = pd.factorize(rows.file[marked] * len(rows.ids) + rows.station[marked])

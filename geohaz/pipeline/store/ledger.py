@@ -19,8 +19,11 @@ NEVER = 0
 # So in place of a checksum, which is odd, their entry keeps the first of these that they have, as even bits.
 MAIN_NAMES = (SCORE, "swe", "lwc_mean", SCORE_DRY)
 MAIN_TOLERANCE = 1e-5
+UNCOUNTED = 0  # the row count of such a value, and of a table's
 # A withdrawn value keeps its entry, so that it is no new delivery if it comes back unchanged.
-ENTRY = np.dtype([("delivered", "<i4"), ("checksum", "<u4"), ("held", "?"), ("made_up", "?")])
+ENTRY = np.dtype(
+    [("delivered", "<i4"), ("checksum", "<u4"), ("row_count", "<u4"), ("held", "?"), ("made_up", "?")]
+)
 CHECKSUM_ROWS = 4096
 
 Integers = NDArray[np.int64]
@@ -155,10 +158,15 @@ class Ledger:
         return same
 
     def put(
-        self, rows: Rows, cells: tuple[Integers, Integers], delivered: Integers, checksums: NDArray[np.uint32]
+        self,
+        rows: Rows,
+        cells: tuple[Integers, Integers],
+        delivered: Integers,
+        checksums: NDArray[np.uint32],
+        row_counts: Integers | int,
     ) -> None:
         entries, held = np.empty(len(rows.day), dtype=ENTRY), rows.held
-        entries["delivered"], entries["checksum"] = delivered, checksums
+        entries["delivered"], entries["checksum"], entries["row_count"] = delivered, checksums, row_counts
         entries["held"], entries["made_up"] = held, rows.made_up & held
         self.entries[cells] = entries
         self.values[cells[0], :, cells[1]] = self._widened(rows)
@@ -175,7 +183,7 @@ class Ledger:
         """Takes values whose delivery is past, and whose content is not known exactly."""
         main = rows.main_values
         bits = np.where(np.isnan(main), np.uint32(0), ~main.view("uint32") & ~np.uint32(1))
-        self.put(rows, self.cells_for(rows), delivered, bits)
+        self.put(rows, self.cells_for(rows), delivered, bits, UNCOUNTED)
 
     def withdraw(self, marked: Marks) -> None:
         day, column = np.nonzero(marked & self.held)
