@@ -103,8 +103,9 @@ def publish_index(inputs: Inputs, index: SiteIndex, last_key: str | None) -> str
     layer = feed_layer(job, index.current["layers"][0])
     url = job.site.url and f"{job.site.url.rstrip('/')}/"
     levels = map(published_levels, reversed(recent))
+    layer_names = {name for record in index.winters.values() for name in record["layers"]}
     contents = (
-        index_page(presentation, winters, newest, index.observed_day, made_up),
+        index_page(presentation, winters, newest, index.observed_day, made_up, layer_names),
         root_catalog(presentation, winters, made_up),
         atom_feed(
             levels,

@@ -12,13 +12,15 @@ A closed winter keeps its files under every later index.html. So a field never c
 and the scripts must do without any field that is added.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from geohaz.layers.forecasts import made_date
+from geohaz.layers.registry import BUILT_IN
 from geohaz.products.content import Presentation, Publication
 from geohaz.products.site import readings
+from geohaz.products.site.layer_data import built_in_layers, layer_meaning
 from geohaz.products.site.packing import Json, script_json
 from geohaz.products.site.places import edition, places
 from geohaz.products.site.shell import page_shell
@@ -33,7 +35,9 @@ class Site:
         self._layers, self._presentation = publication.layers, publication.presentation
         content = places(publication)
         self._places, self._edition = script_json(content), {"edition": edition(content)}
-        self._shell = page_shell(publication.presentation, made_up=publication.made_up, is_season=False)
+        self._shell = page_shell(
+            self._presentation, self._layers, made_up=publication.made_up, is_season=False
+        )
 
     @property
     def file_names(self) -> list[str]:
@@ -79,15 +83,22 @@ def index_page(
     newest: date | None,
     observed: date | None,
     made_up: bool,
+    layer_names: Collection[str] = tuple(BUILT_IN),
 ) -> bytes:
     """The season page. It opens on `newest`, the newest day up to today.
 
-    It goes out of date by `observed`, the newest day with an observed value.
+    It goes out of date by `observed`, the newest day with an observed value. `layer_names` are those of all
+    its winters: it explains the built-in ones for winters whose files do not.
     """
-    archive = {"winters": sorted(winters), "newest": newest, "observed": observed} | _expiry(
-        presentation, observed
-    )
-    return page_shell(presentation, made_up=made_up, is_season=True).holding(archive=script_json(archive))
+    built_in = built_in_layers(layer_names)
+    archive = {
+        "winters": sorted(winters),
+        "newest": newest,
+        "observed": observed,
+        "builtIn": {layer.name: layer_meaning(layer) for layer in built_in},
+    } | _expiry(presentation, observed)
+    shell = page_shell(presentation, built_in, made_up=made_up, is_season=True)
+    return shell.holding(archive=script_json(archive))
 
 
 def _expiry(presentation: Presentation, day: date | None) -> Json:

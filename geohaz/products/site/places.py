@@ -7,14 +7,13 @@ from scipy.spatial import KDTree
 from xxhash import xxh3_64_hexdigest
 
 from geohaz.inputs.geodata import WGS84
-from geohaz.layers.layer import Layer
 from geohaz.layers.variables import CLEAR_ROOF_KG_M2, FAN_LEADS_DAYS
 from geohaz.products.content import Publication
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.products.site import packing
+from geohaz.products.site.layer_data import layer_data
 from geohaz.products.site.mercator import EQUATOR_M, to_degrees, to_world, world_box
 from geohaz.products.site.outlines import outlines
-from geohaz.products.site.readings import shown_decimals
 from geohaz.spatial.region import Region
 
 WORLD_DECIMALS = 8  # 0.4 m
@@ -27,7 +26,7 @@ def places(publication: Publication) -> packing.Json:
     has_areas = not region.municipalities.empty
     return {
         "box": world_box(region.municipalities.total_bounds if has_areas else region.grid.bounds_deg),
-        "layers": [_layer(layer) for layer in publication.layers],
+        "layers": [layer_data(layer) for layer in publication.layers],
         "stations": _stations(region),
         "stationSpacing": _usual_spacing(to_world(region.stations[["lon", "lat"]])),
         "municipalities": _municipalities(region) if has_areas else None,
@@ -48,19 +47,6 @@ def edition(content: packing.Json) -> str:
     orders = [content["stations"]["ids"], areas and areas["ids"], grid["shape"], grid["mask"]]
     words = [content["reasonWords"], content["outlook"], [layer["name"] for layer in content["layers"]]]
     return xxh3_64_hexdigest(packing.script_json([orders, words]))
-
-
-def _layer(layer: Layer) -> packing.Json:
-    return {
-        "name": layer.name,
-        "title": layer.title,
-        "units": layer.units,
-        "experimental": layer.experimental,
-        "decimals": shown_decimals(layer.scheme),
-        "edges": [float(edge) for edge in layer.scheme.edges],
-        "colours": layer.scheme.palette,
-        "labels": layer.scheme.legend,
-    }
 
 
 def _stations(region: Region) -> packing.Json:

@@ -1,25 +1,26 @@
 """The page around the data: folium's map, Leaflet, and the site's own styles, scripts and messages."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import folium
-import orjson
 from jinja2 import Environment, StrictUndefined
 from xstatic.pkg import leaflet
 
 from geohaz.cube import GAPS
+from geohaz.layers.layer import Layer
 from geohaz.products.content import Presentation
 from geohaz.products.marks import MADE_UP_NOTE
+from geohaz.products.site.catalogue import LANGUAGES, area_blanks, messages
+from geohaz.products.site.joiner import joined
 from geohaz.products.site.packing import script_json
 
 HERE = Path(__file__).parent
-LANGUAGES = ("ja", "en")
 STYLES = ("page", "controls", "map", "panel", "sheets", "print")
 DATA_SLOT = "<!--data-->"
-IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 BASE_TILES = {
     "gsi": (
         "https://cyberjapandata.gsi.go.jp/xyz/pale/{z}/{x}/{y}.png",
@@ -47,8 +48,11 @@ class Shell:
         return b"".join([*parts, self.after])
 
 
-def page_shell(presentation: Presentation, *, made_up: bool, is_season: bool) -> Shell:
+def page_shell(
+    presentation: Presentation, layers: Sequence[Layer], *, made_up: bool, is_season: bool
+) -> Shell:
     language = presentation.language or "en"
+    has_built_in = any(layer.kind != "value" or layer.flags for layer in layers)
     settings = {
         "title": presentation.title,
         "language": presentation.language,
@@ -58,7 +62,8 @@ def page_shell(presentation: Presentation, *, made_up: bool, is_season: bool) ->
         "staleAfterDays": presentation.stale_after_days,
         "gaps": GAPS,
         "madeUp": MADE_UP_NOTE if made_up else None,
-        "messages": {name: orjson.loads(_text(f"messages/{name}.json")) for name in LANGUAGES},
+        "messages": {name: messages(name, has_built_in=has_built_in) for name in LANGUAGES},
+        "blanks": {name: area_blanks(presentation, name) for name in LANGUAGES},
     }
     map_element, map_script = _folium_map(presentation.base_tiles)
     template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -72,7 +77,7 @@ def page_shell(presentation: Presentation, *, made_up: bool, is_season: bool) ->
         leaflet=_leaflet("leaflet.js"),
         map_element=map_element,
         map_script=map_script,
-        program=_linked("main.js", set()),
+        program=_program(),
     )
     before, after = page.split(DATA_SLOT)
     return Shell(before.encode(), after.encode())
@@ -102,14 +107,9 @@ def _folium_map(base_tiles: str | None) -> tuple[str, str]:
     return figure.html.render().strip(), re.sub(r"\n\s+", "\n", figure.script.render())
 
 
-def _linked(module: str, included: set[str]) -> str:
-    """A module after those it imports, as one script: browsers refuse to import modules from disk."""
-    if module in included:
-        return ""
-    included.add(module)
-    source = _text(f"scripts/{module}")
-    imported = "".join(_linked(name, included) for name in IMPORT.findall(source))
-    return imported + re.sub(r"^ *(export )?", "", IMPORT.sub("", source), flags=re.MULTILINE)
+@cache
+def _program() -> str:
+    return joined(HERE / "scripts/main.js")
 
 
 def _leaflet(name: str) -> str:

@@ -119,7 +119,7 @@ def write(folder, files):
 
 
 def publish(out, publication, days):
-    """Adds one winter to a site. The newest winter goes last."""
+    """Adds one winter to a site. The newest winter goes last, and must have the layers of the others."""
     site, year = Site(publication), days[0].date.year
     newest = [day for day in days if not day.ahead][-1]
     observed = max((day.date for day in days if day.is_observed(publication.layers)), default=None)
@@ -129,6 +129,7 @@ def publish(out, publication, days):
     season = season_of(f"{year - 1}-{year % 100}", days)
     write(out / "winters" / season.name, site.season_files(season))
     winters = [folder.name for folder in (out / "winters").iterdir()]
-    index = index_page(publication.presentation, winters, newest.date, observed, publication.made_up)
+    names = [layer.name for layer in publication.layers]
+    index = index_page(publication.presentation, winters, newest.date, observed, publication.made_up, names)
     write(out, {"index.html": index})
     return out

@@ -155,7 +155,7 @@ def test_the_grid_dots_green_cells_over_dry_snow_and_no_others(visit, index):
 def test_the_files_of_a_closed_winter_still_open_whole(visit, tmp_path, is_repaired):
     shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
     today, days = date(2025, 1, 5), days_of(toy())
-    write(tmp_path, {"index.html": index_page(toy().presentation, ["2024-25"], today, today, False)})
+    write(tmp_path, {"index.html": index_page(toy().presentation, ["2024-25"], today, today, False, VALUES)})
     if is_repaired:
         with np.load(RELEASED / "municipalities.npz") as old:
             season = season_of("2024-25", days)

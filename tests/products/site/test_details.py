@@ -59,7 +59,7 @@ def test_a_curve_leaves_a_gap_where_there_is_no_data(visit, index):
 
 def load_since(reader, cleared):
     reader.page.fill("#cleared", cleared)
-    return reader.text("#roof-load")
+    return reader.text("#load-since")
 
 
 def test_the_load_since_clearing_is_what_has_been_added(visit, index):

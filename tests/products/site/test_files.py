@@ -12,7 +12,10 @@ import numpy as np
 import pytest
 import shapely
 
+from geohaz.layers.registry import BUILT_IN
+from geohaz.products.content import Presentation
 from geohaz.products.site import outlines, packing
+from geohaz.products.site.catalogue import area_blanks
 from geohaz.products.site.pages import Site
 from geohaz.products.site.readings import shown_decimals
 from geohaz.products.site.shell import HERE
@@ -78,11 +81,12 @@ def unpacked(text):
 
 
 def test_both_catalogues_have_the_same_messages_with_the_same_blanks():
-    def blanks(catalogue):
+    def blanks(catalogue, language):
         shared = (key for key in catalogue if not key.endswith(".one"))
-        return {key: set(re.findall(r"\{\w+\}", catalogue[key])) for key in shared}
+        everywhere = set(area_blanks(Presentation(), language))
+        return {key: set(re.findall(r"\{(\w+)\}", catalogue[key])) - everywhere for key in shared}
 
-    assert blanks(EN) == blanks(JA)
+    assert blanks(EN, "en") == blanks(JA, "ja")
 
 
 def test_every_message_that_a_script_names_exists():
@@ -94,6 +98,5 @@ def test_pages_avoid_the_words_of_official_warnings(index, reserved):
     assert reserved not in index.read_text("utf-8")
 
 
-def test_scripts_that_share_one_scope_define_no_name_twice():
-    names = Counter(re.findall(r"^(?:export )?(?:function|class|const|let) (\w+)", SCRIPTS, re.MULTILINE))
-    assert [name for name, count in names.items() if count > 1] == []
+def test_no_script_names_a_layer():
+    assert re.findall("|".join(BUILT_IN), SCRIPTS) == []

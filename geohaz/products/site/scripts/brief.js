@@ -19,7 +19,8 @@ import {
   stationLink,
 } from "./findings.js";
 import { forecastExtent } from "./freshness.js";
-import { badge, isOutlook, isScore, notesOn } from "./levels.js";
+import { isOutlook, isOwn, isScore } from "./layers.js";
+import { badge, notesOn } from "./levels.js";
 import { addressWith, choices } from "./state.js";
 import { scroller } from "./table.js";
 import { NO_DATA } from "./winter.js";
@@ -76,7 +77,7 @@ function layerCard(scene, details, layer) {
       [say("fact.stations"), reportingText(scene, place, layer)],
       [say("fact.silent"), standInText(scene, details, place, layer)],
       [say("fact.snow"), station && isScore(layer) && snowText(details, station)],
-      [say("details.reasons"), station && layer.name === "danger" && reasonList(winter, details, station)],
+      [say("details.reasons"), station && layer.hasReasons && reasonList(winter, details, station)],
       [say("fact.covered"), details && coveredText(details, place, layer)],
     ]),
     recentLevels(scene, layer),
@@ -85,17 +86,18 @@ function layerCard(scene, details, layer) {
 }
 
 function stationTable(scene, details, layers) {
+  const showsSnow = !scene.winter.layers.every(isOwn);
   const titles = [
     say("kind.stations"),
     say("table.height"),
     ...layers.map((layer) => translated(layer.title)),
-    say("table.snow"),
+    ...(showsSnow ? [say("table.snow")] : []),
   ];
   const row = (station) => {
     const cells = [
       heightText(station),
       ...layers.map((layer) => reading(scene, details, station, layer)),
-      snowText(details, station),
+      ...(showsSnow ? [snowText(details, station)] : []),
     ];
     const name = html(
       "th",

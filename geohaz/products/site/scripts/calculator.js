@@ -1,7 +1,8 @@
-// The load on a roof since it was last cleared.
+// The load that has built up since the snow was last cleared.
 
 import { daysBetween, isDate } from "./dates.js";
 import { callout, fill, html, section, smallPrint } from "./dom.js";
+import { isLoad } from "./layers.js";
 import { advice, levelChip } from "./levels.js";
 import { choices, remember } from "./state.js";
 import { MUNICIPALITIES, NO_DATA, STATIONS } from "./winter.js";
@@ -9,7 +10,7 @@ import { say, valueText } from "./words.js";
 
 /**
  * The load on `day` less the lowest load since the day `cleared`, or null if either day has no value.
- * A plain difference would count a thaw against snow that fell after it, when the roof was bare already.
+ * A plain difference would count a thaw against snow that fell after it, when nothing was left to melt.
  */
 function loadSince(loads, cleared, day) {
   if (loads[cleared] === null || loads[day] === null) return null;
@@ -49,9 +50,9 @@ function calculation(scene, layer) {
 }
 
 export function calculator(scene) {
-  const layer = scene.winter.layerNamed("snow_load");
+  const layer = scene.winter.layers.find(isLoad);
   if (!layer) return null;
-  const result = html("div", { id: "roof-load", role: "status" }, calculation(scene, layer));
+  const result = html("div", { id: "load-since", role: "status" }, calculation(scene, layer));
   const onchange = ({ target }) => {
     remember({ cleared: target.value }); // a full redraw would replace the field while it is being typed in
     fill(result, calculation(scene, layer));

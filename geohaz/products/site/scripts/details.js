@@ -19,7 +19,7 @@ import {
   stationLink,
 } from "./findings.js";
 import { seasonAddress } from "./heading.js";
-import { isOutlook } from "./levels.js";
+import { isLoad, isOutlook, isOwn } from "./layers.js";
 import { outlookSection } from "./outlook.js";
 import { selecting } from "./scene.js";
 import { description } from "./search.js";
@@ -46,16 +46,16 @@ function municipalFacts(scene, details, station) {
   return facts([
     [say("fact.basis"), basisText(scene, details, place, layer)],
     [say("fact.decider"), station && stationLink(station)],
-    [say("fact.snow"), station && snowText(details, station)],
+    [say("fact.snow"), station && !isOwn(layer) && snowText(details, station)],
     [say("fact.stations"), reportingText(scene, place, layer)],
     [say("fact.silent"), standInText(scene, details, place, layer)],
     [say("fact.covered"), coveredText(details, place, layer)],
   ]);
 }
 
-function stationFacts({ place }, details) {
+function stationFacts({ layer, place }, details) {
   return facts([
-    [say("fact.snow"), snowText(details, place)],
+    [say("fact.snow"), !isOwn(layer) && snowText(details, place)],
     [say("fact.height"), heightText(place)],
     [
       say("kind.municipalities"),
@@ -95,13 +95,11 @@ function briefLink(scene) {
 function seasonParts(scene) {
   const { winter, layer, place } = scene;
   if (!archive) {
-    return (
-      siteRoot !== null &&
-      html("p", { class: "block" }, html("a", { href: seasonAddress(scene) }, say("details.season")))
-    );
+    const text = say(isOwn(layer) ? "details.curve" : "details.season");
+    return siteRoot !== null && html("p", { class: "block" }, html("a", { href: seasonAddress(scene) }, text));
   }
   if (!winter.curves()) return absence(winter.curves());
-  return [section(say("curve.title"), seasonCurve(scene, place, layer)), calculator(scene)];
+  return [section(say("curve.title"), seasonCurve(scene, place, layer)), !isOwn(layer) && calculator(scene)];
 }
 
 export function placeDetails(scene) {
@@ -110,8 +108,8 @@ export function placeDetails(scene) {
   const stationFor = (shown) =>
     place.kind === STATIONS ? place : measuringStation(scene, details, place, shown);
   const station = stationFor(layer);
-  const reasons = details && station && layer.name === "danger" && reasonList(winter, details, station);
-  const loadStation = stationFor(isOutlook(layer) ? layer : (winter.layerNamed("snow_load") ?? layer));
+  const reasons = details && station && layer.hasReasons && reasonList(winter, details, station);
+  const loadStation = stationFor(isOutlook(layer) ? layer : (winter.layers.find(isLoad) ?? layer));
   return [
     placeHeading(place),
     html("h3", { class: "kicker" }, translated(layer.title)),
@@ -123,6 +121,6 @@ export function placeDetails(scene) {
     reasons && section(say("details.reasons"), reasons),
     otherLayers(scene, details),
     seasonParts(scene),
-    details && loadStation && outlookSection(scene, details, loadStation),
+    details && loadStation && !isOwn(layer) && outlookSection(scene, details, loadStation),
   ];
 }

@@ -2,7 +2,8 @@
 
 import { callout, html, smallPrint } from "./dom.js";
 import { forecastLabel } from "./freshness.js";
-import { advice, isScore, levelChip, verdict } from "./levels.js";
+import { isScore } from "./layers.js";
+import { advice, levelChip, verdict } from "./levels.js";
 import { numberAt, numbersAt } from "./packing.js";
 import { selecting } from "./scene.js";
 import { settings } from "./settings.js";

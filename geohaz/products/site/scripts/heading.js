@@ -3,7 +3,7 @@
 import { dateText } from "./dates.js";
 import { button, byId, fill, html, setText } from "./dom.js";
 import { dateTag, forecastText, staleText } from "./freshness.js";
-import { isScore } from "./levels.js";
+import { isScore } from "./layers.js";
 import { displaysOf } from "./scene.js";
 import { archive, settings, siteRoot } from "./settings.js";
 import { addressWith, choose } from "./state.js";

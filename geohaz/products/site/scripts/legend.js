@@ -1,6 +1,7 @@
 // The key to the map's colours and patterns.
 
 import { byId, fill, html, setText } from "./dom.js";
+import { marksDrySnow } from "./layers.js";
 import { levelChip, notesOn, rangeText } from "./levels.js";
 import { usesAccessiblePalette } from "./palette.js";
 import { choose } from "./state.js";
@@ -11,12 +12,11 @@ function sign(name) {
   return html("li", {}, html("span", { class: `sign ${name}` }), say(`legend.${name}`));
 }
 
-export function renderLegend({ winter, layer, display }) {
+export function renderLegend({ layer, display }) {
   const levels = [...layer.colours.keys()].reverse();
   const row = (level) =>
     html("li", {}, levelChip(layer, level), html("span", { class: "range" }, rangeText(layer, level)));
   const togglePalette = () => choose({ palette: usesAccessiblePalette() ? null : "accessible" });
-  const marksDrySnow = layer.name === "danger" && winter.layerNamed("snow_load");
   const showsAreas = display === MUNICIPALITIES;
   setText(byId("caveat"), notesOn([layer]));
   fill(
@@ -32,9 +32,9 @@ export function renderLegend({ winter, layer, display }) {
       "ul",
       { class: "signs" },
       showsAreas && sign("nearby"),
-      marksDrySnow && display !== STATIONS && sign("dryArea"),
+      marksDrySnow(layer) && display !== STATIONS && sign("dryArea"),
       sign("station"),
-      marksDrySnow && sign("dryStation"),
+      marksDrySnow(layer) && sign("dryStation"),
     ),
     html(
       "label",

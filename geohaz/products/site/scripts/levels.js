@@ -1,6 +1,7 @@
 // A level as a badge, in words, and as advice.
 
 import { html } from "./dom.js";
+import { isOwn } from "./layers.js";
 import { inkOn, paletteOf } from "./palette.js";
 import { NO_DATA } from "./winter.js";
 import { say, translated } from "./words.js";
@@ -46,40 +47,18 @@ export function rangeText({ edges }, level) {
   });
 }
 
-export function isOutlook(layer) {
-  return /^outlook_\d+d_q\d+$/.test(layer.name);
-}
-
-export function isScore(layer) {
-  return layer.name === "danger" || layer.name === "danger_dry";
-}
-
-// Advice speaks of particular scores and loads, so it holds only with the edges it was written for.
-const SCORE_EDGES = "0.02,0.05,0.1,0.4";
-const LOAD_EDGES = "100,300,500,700,1000";
-
+/** Without advice of its own, a user's layer gets only its rank: its highest level need not be its worst. */
 export function advice(layer, level) {
-  if (level === NO_DATA) return say("advice.none");
-  const edges = layer.edges.join();
-  if (layer.name === "danger" && edges === SCORE_EDGES) return say(`advice.danger.${level}`);
-  if (layer.name === "danger_dry") return say("advice.dry");
-  if (layer.name === "snow_load" && edges === LOAD_EDGES) return say(`advice.load.${level}`);
-  if (isOutlook(layer) && edges === LOAD_EDGES) {
-    return say(level > 2 ? "advice.outlook.heavy" : "advice.outlook.light");
-  }
+  const words =
+    level === NO_DATA ? layer.adviceWithoutData : (layer.advice[level - 1] ?? layer.adviceAtAnyLevel);
+  if (words) return translated(words);
+  if (level === NO_DATA) return say("advice.own.none");
   const count = layer.edges.length + 1;
   const rank = level === 1 ? "lowest" : level === count ? "highest" : "middle";
-  return say(`advice.${rank}`, { level, count });
+  return say(isOwn(layer) ? `advice.own.${rank}` : `advice.${rank}`, { level, count });
 }
 
 /** What a reader must know about some layers before trusting them. */
 export function notesOn(layers) {
-  const keys = layers.flatMap((layer) => [
-    isScore(layer) && "index",
-    layer.name === "danger" && "wetOnly",
-    layer.experimental && "experimental",
-    layer.name === "snow_load" && "load",
-    isOutlook(layer) && "outlook",
-  ]);
-  return [...new Set(keys.filter(Boolean))].map((key) => say(`note.${key}`)).join(" ");
+  return [...new Set(layers.flatMap((layer) => layer.notes).map(translated))].join(" ");
 }

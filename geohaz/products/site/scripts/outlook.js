@@ -1,9 +1,9 @@
-// A station's snow-load outlook: the fan, and when the roof may need clearing.
+// A station's snow-load outlook: the fan, and when the load may pass its limit.
 
 import { addDays, dateText } from "./dates.js";
 import { facts, section, smallPrint, svg } from "./dom.js";
 import { stationLink } from "./findings.js";
-import { isOutlook } from "./levels.js";
+import { isLoad, isOutlook } from "./layers.js";
 import { numberAt, numbersAt } from "./packing.js";
 import { Plot } from "./plot.js";
 import { valueOn } from "./winter.js";
@@ -48,7 +48,7 @@ function fanChart({ winter, date }, layer, loadNow, fan) {
 export function outlookSection(scene, details, station) {
   const { winter, date, place } = scene;
   const { outlook_fan: fans, outlook_days_to_clear: daysToClear, outlook_method: methods } = details.stations;
-  const loadLayer = winter.layerNamed("snow_load");
+  const loadLayer = winter.layers.find(isLoad);
   const layer = loadLayer ?? winter.layers.find(isOutlook);
   if (!fans || !layer) return null;
   const { leads, limit } = winter.outlook;

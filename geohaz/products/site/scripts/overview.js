@@ -3,6 +3,7 @@
 import { button, callout, html, section, smallPrint } from "./dom.js";
 import { absence, placeLink } from "./findings.js";
 import { showDownloads } from "./footer.js";
+import { isOwn } from "./layers.js";
 import { advice, levelChip, verdict } from "./levels.js";
 import { paletteOf } from "./palette.js";
 import { RASTER } from "./scene.js";
@@ -59,7 +60,7 @@ export function overview({ winter, layer, day, display }) {
     dryCount > 0 && callout(say("overview.dry", { among: among(dryCount) })),
     counts[NO_DATA] > 0 &&
       highest !== NO_DATA &&
-      callout(say("overview.silent", { among: among(counts[NO_DATA]) })),
+      callout(say(isOwn(layer) ? "overview.silent.own" : "overview.silent", { among: among(counts[NO_DATA]) })),
     display === RASTER && winter.details(day) === null && absence(null),
     section(say(`overview.counts.${kind}`), countBars(layer, counts)),
     html(

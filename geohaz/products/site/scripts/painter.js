@@ -2,6 +2,7 @@
 
 import { drawAreas, drawBorders, drawDotsWithin, drawLand, drawSelection, worstLast } from "./areas.js";
 import { Labels, drawNames, drawNumbers } from "./labels.js";
+import { marksDrySnow } from "./layers.js";
 import { drawMarkers, markerRadius, ringAround } from "./markers.js";
 import { paletteOf } from "./palette.js";
 import { Raster, rasterImages } from "./raster.js";
@@ -66,7 +67,7 @@ export class Painter {
     if (levelRuns === undefined) return this.#paintLand(frame, paths);
     this.#raster ??= new Raster(winter.grid);
     const sampling = frame.once("sampling", () => this.#raster.samplingFor(frame));
-    const drySnowRuns = layer.name === "danger" && winter.details(day).drySnowRaster;
+    const drySnowRuns = marksDrySnow(layer) && winter.details(day).drySnowRaster;
     const { levels, drySnow } = rasterImages(frame, sampling, levelRuns, drySnowRuns, paletteOf(layer));
     const context = this.overlays.colours.begin(frame, 1);
     context.putImageData(levels, 0, 0);

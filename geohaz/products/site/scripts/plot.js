@@ -2,6 +2,7 @@
 
 import { addDays, dateText, daysBetween } from "./dates.js";
 import { svg } from "./dom.js";
+import { isOwn } from "./layers.js";
 import { paletteOf } from "./palette.js";
 
 const PLOT = { width: 360, height: 150, left: 38, right: 350, top: 8, bottom: 128 };
@@ -12,7 +13,9 @@ export class Plot {
   constructor(layer, firstDate, lastDate, values) {
     const highest = Math.max(...values, layer.edges[0]);
     const nextEdge = layer.edges.find((edge) => edge > highest) ?? highest;
-    this.low = Math.min(0, ...values, layer.edges[0]);
+    const lowest = Math.min(...values, layer.edges[0]);
+    // From zero, a curve of temperatures in kelvin would be flat.
+    this.low = isOwn(layer) && lowest > nextEdge - lowest ? lowest : Math.min(0, lowest);
     this.high = Math.max(nextEdge + 0.08 * (nextEdge - this.low), this.low + 10 ** -layer.decimals);
     Object.assign(this, { layer, firstDate, lastDate, days: Math.max(1, daysBetween(firstDate, lastDate)) });
   }

@@ -12,6 +12,7 @@ import {
   reportingText,
   snowText,
 } from "./findings.js";
+import { isOwn } from "./layers.js";
 import { notesOn } from "./levels.js";
 import { matchesQuery, whereabouts } from "./search.js";
 import { STATIONS, decidingStation, valueOn } from "./winter.js";
@@ -49,7 +50,7 @@ function columnsOf(scene, details) {
     winter.mainKind === STATIONS
       ? [
           textColumn("height", heightText, (place) => place.height),
-          details && textColumn("snow", (place) => snowText(details, place)),
+          details && !winter.layers.every(isOwn) && textColumn("snow", (place) => snowText(details, place)),
         ]
       : details && [
           textColumn("decider", decider),

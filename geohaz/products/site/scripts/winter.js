@@ -1,5 +1,6 @@
 // One winter's places and levels. A day's own page holds a winter of one day.
 
+import { explainedLayers } from "./layers.js";
 import { loaded, preload } from "./loading.js";
 import { digitAt, expandRuns, numberAt } from "./packing.js";
 
@@ -47,6 +48,7 @@ export class Winter {
   constructor(name, { places, calendar }, onlyDay = null) {
     const { stations, municipalities } = places;
     Object.assign(this, places, calendar, { name, onlyDay, outlines: municipalities?.outlines });
+    this.layers = explainedLayers(places.layers);
     this.municipalities = municipalities ? municipalitiesOf(municipalities) : [];
     this.stations = stationsOf(stations, this.municipalities);
     this.mainKind = municipalities ? MUNICIPALITIES : STATIONS;

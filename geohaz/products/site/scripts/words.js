@@ -16,7 +16,7 @@ export function hasMessage(key) {
 export function say(key, values = {}) {
   const messages = settings.messages[language()];
   const message = (values.count === 1 && messages[`${key}.one`]) || messages[key];
-  return message.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return message.replace(/\{(\w+)\}/g, (_, name) => values[name] ?? settings.blanks[language()][name]);
 }
 
 /** A phrase that came with the data in both languages. */
