@@ -159,7 +159,9 @@ def test_the_files_of_a_closed_winter_still_open_whole(visit, tmp_path, is_repai
     if is_repaired:
         with np.load(RELEASED / "municipalities.npz") as old:
             season = season_of("2024-25", days)
-            season = replace(season, municipalities=season.municipalities | dict(old))
+            areas = season.municipalities
+            arrays = {name: areas[name].copy(data=old[name]) for name in old}
+            season = replace(season, municipalities=areas.assign(arrays))
         write(tmp_path / "winters/2024-25", Site(toy()).season_files(season))
     reader = visit(tmp_path / "index.html", "code=02201&show=raster")
     assert (reader.text("#date-tag"), reader.text(".verdict")) == ("Newest", "5 High Score 0.410")
