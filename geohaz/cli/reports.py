@@ -29,7 +29,8 @@ def coverage(
 
     report, folder = report_coverage(load_job(job), out, winter)
     states = report.municipalities["state"].tolist()
-    print(f"{report.first} to {report.last}. Municipalities on the last day: {len(states)}")
+    areas = report.presentation.reword("Municipalities")
+    print(f"{report.first} to {report.last}. {areas} on the last day: {len(states)}")
     for state, meaning in (
         ("reporting", "with a reporting station"),
         ("partial", "with data in some layers only"),

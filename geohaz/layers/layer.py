@@ -9,11 +9,12 @@ from geohaz.errors import InputError
 from geohaz.scheme import Scheme, Words
 
 NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
-# Columns and variables that the products have beside a layer's own, and the endings that they add to it.
+# Columns, variables and files that the products have beside a layer's own, and the endings that they add.
 TAKEN = re.compile(
     r"ahead|alt_m|code|crs|date|fid|forecast|geom|geometry|heavy_dry_snow|dry_snow_unassessed|lat|lon|made_up"
     r"|municipality|name|outlook_(days_to_clear|fan|method)|population|prefecture|reasons|snow_state"
     r"|spatial_ref|spring_melt|stations?|status|time|x|y|(.+_)?stations_reporting"
+    r"|bounds|case|forgotten|given_.+|lead|municipalities|ogc_fid|quantile|rank|time_bounds"
     r"|.+_(area_share|basis|delivered|expired|forecast_day|gap|green_withheld|level|made|stand_in|station)"
 )
 
@@ -67,9 +68,10 @@ class Layer:
                 "underscores, starting with a letter."
             )
         if TAKEN.fullmatch(self.name):
+            other = f"my_{self.name}" if self.name.startswith("given_") else f"{self.name}_own"
             raise InputError(
                 f"'{self.name}' cannot name a layer, because the outputs use that name or its ending. "
-                f"Choose another, such as '{self.name}_own'."
+                f"Choose another, such as '{other}'."
             )
         scheme = self.scheme if isinstance(self.scheme, Scheme) else Scheme(self.scheme)
         advice, notes = Words.each(self.advice), Words.each(self.notes)
@@ -77,6 +79,11 @@ class Layer:
             raise InputError(f"The layer {self.name} has {len(scheme.labels)} levels. Give advice for each.")
         tidy = {"title": Words.of(self.title), "scheme": scheme, "advice": advice, "notes": notes}
         vars(self).update(tidy, variable=self.variable or self.name)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether a user defined it. Nothing about roofs applies, and only its own words explain it."""
+        return self.kind == "value"
 
     @property
     def cf_units(self) -> str:

@@ -1,5 +1,6 @@
 """What the writers are given beside the days: the region, the layers, and the job's words."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -26,6 +27,16 @@ class Presentation:
     area_word: Words = field(default=Words("municipality", "市区町村"))
     areas_word: Words = field(default=Words("municipalities", "市区町村"))
 
+    def reword(self, text: str) -> str:
+        """One of geohaz's own texts, with the job's word in place of "municipality"."""
+        one, many = self.area_word.en, self.areas_word.en
+        words = {"municipality": one, "municipalities": many, "市区町村": self.area_word.ja}
+        if one != "municipality":  # "each" suits any word, where "a" might have to be "an"
+            words |= {"municipal": one, "a municipality": f"each {one}"}
+        words |= {old.capitalize(): new[:1].upper() + new[1:] for old, new in words.items()}
+        pattern = r"\ba municipality|[Mm]unicipal(?:ity|ities)?|市区町村"
+        return re.sub(pattern, lambda found: words.get(found[0], found[0]), text)
+
 
 @dataclass(frozen=True)
 class Publication:
@@ -43,6 +54,11 @@ class Publication:
         """The station arrays of a day of which nothing is known."""
         variables = assessed_variables(self.layers)
         return {name: variable.unknown(len(self.region.stations)) for name, variable in variables.items()}
+
+    @property
+    def only_own_layers(self) -> bool:
+        """Then the products leave out what they always say about roofs and dry snow."""
+        return all(layer.is_own for layer in self.layers)
 
     def mapped(self, day: Day) -> Day:
         return map_day(self.region, self.layers, day)

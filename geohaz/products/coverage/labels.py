@@ -1,10 +1,8 @@
 """What each column and each coded cell is called, and how numbers are shown."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from geohaz.layers.flags import FLAGS
-from geohaz.layers.layer import Layer
 from geohaz.products.coverage.tables import Coverage
 from geohaz.scheme import Words
 
@@ -108,9 +106,15 @@ GAP_CELLS = {
 }
 
 
-def columns_of(layers: Iterable[Layer]) -> dict[str, Column]:
-    columns = dict(COLUMNS)
-    for layer in layers:
+def _reworded(words: Words, coverage: Coverage) -> Words:
+    return Words(*map(coverage.presentation.reword, (words.en, words.ja)))
+
+
+def columns_of(coverage: Coverage) -> dict[str, Column]:
+    columns = {
+        key: replace(column, words=_reworded(column.words, coverage)) for key, column in COLUMNS.items()
+    }
+    for layer in coverage.layers:
         name, en, ja = layer.name, layer.title.en, layer.title.ja
         columns[f"{name}_level"] = _number(f"{en}: level", f"{ja}のレベル")
         columns[f"{name}_basis"] = _text(f"{en}: basis", f"{ja}の根拠")
@@ -126,10 +130,11 @@ def columns_of(layers: Iterable[Layer]) -> dict[str, Column]:
     return columns
 
 
-def cells_of(layers: Iterable[Layer]) -> dict[str, dict[str, Words]]:
+def cells_of(coverage: Coverage) -> dict[str, dict[str, Words]]:
     """For each column of coded cells, what each code means."""
-    titles = {layer.name: layer.title for layer in layers}
-    cells = CELLS | {"layer": titles}
+    titles = {layer.name: layer.title for layer in coverage.layers}
+    placements = {code: _reworded(words, coverage) for code, words in CELLS["placement"].items()}
+    cells = CELLS | {"layer": titles, "placement": placements}
     for name in titles:
         cells |= {f"{name}_basis": BASIS_CELLS, f"{name}_gap": GAP_CELLS}
     return cells

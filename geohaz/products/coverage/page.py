@@ -12,7 +12,7 @@ from geohaz.products.content import Publication
 from geohaz.products.coverage.labels import Column, cells_of, columns_of, forecast_note
 from geohaz.products.coverage.overview import overview
 from geohaz.products.coverage.tables import Coverage
-from geohaz.products.maps.qgis import level_range
+from geohaz.products.maps.legend import legend, own_advice, own_notes
 from geohaz.products.templating import render_report
 from geohaz.scheme import Words
 
@@ -21,14 +21,19 @@ GAPS_SHOWN = 15
 
 def coverage_page(publication: Publication, winter: str, coverage: Coverage, site: str | None) -> str:
     """`site` is the relative address of the map site's index, if municipalities should link to it."""
-    columns, cells = columns_of(coverage.layers), cells_of(coverage.layers)
+    columns, cells = columns_of(coverage), cells_of(coverage)
+    own_names = {layer.name for layer in coverage.layers if layer.is_own}
 
     def rows(table: pd.DataFrame, keys: Sequence[str]) -> Markup:
         """Built here, since a template would take ten times as long over a national table."""
         html = []
         for key in keys:
             if key in cells:
-                said = {code: _coded_cell(code, words) for code, words in cells[key].items()}
+                unstyled = own_names if key == "layer" else ()  # a user's name could be that of a CSS class
+                said = {
+                    code: _coded_cell("" if code in unstyled else code, words)
+                    for code, words in cells[key].items()
+                }
                 html.append([said[code] for code in table[key].tolist()])
             elif key == "name" and "code" in table and site:
                 html.append(_links(table, site))
@@ -51,7 +56,10 @@ def coverage_page(publication: Publication, winter: str, coverage: Coverage, sit
         cells=cells,
         rows=rows,
         site=site,
-        level_range=level_range,
+        legend=legend,
+        own_advice=own_advice,
+        own_notes=own_notes,
+        reword=publication.presentation.reword,
         overview=overview(publication.region, coverage),
         totals=coverage.prefectures.select_dtypes("number").sum().to_dict(),
         gaps={key: areas[areas[key] <= GAPS_SHOWN].sort_values(key) for key in ranks},
@@ -60,8 +68,9 @@ def coverage_page(publication: Publication, winter: str, coverage: Coverage, sit
     )
 
 
-def _coded_cell(code: str, words: Words) -> str:
-    return f'<td class="text {escape(code)}">{escape(words.ja)} <i lang="en">{escape(words.en)}</i>'
+def _coded_cell(style: str, words: Words) -> str:
+    english = "" if words.en == words.ja else f' <i lang="en">{escape(words.en)}</i>'
+    return f'<td class="text {escape(style)}">{escape(words.ja)}{english}'
 
 
 def _links(areas: pd.DataFrame, site: str) -> list[str]:

@@ -6,12 +6,13 @@ from geohaz.products.content import Publication
 from geohaz.products.coverage.labels import columns_of
 from geohaz.products.coverage.page import coverage_page
 from geohaz.products.coverage.tables import Coverage, coverage_tables
-from geohaz.products.coverage.workbook import coverage_workbook
+from geohaz.products.coverage.workbook import coverage_workbook, sheet_name
 from geohaz.products.spreadsheet import table_bytes
 from geohaz.spatial.season import Season
 
-__all__ = ["Coverage", "coverage_files", "coverage_tables", "render_coverage"]
+__all__ = ["COVERAGE_FILES", "Coverage", "coverage_files", "coverage_tables", "render_coverage"]
 
+COVERAGE_FILES = ("coverage.html", "coverage.csv", "coverage.xlsx")
 SITE_FROM_WINTER = "../../index.html"
 
 
@@ -31,12 +32,14 @@ def render_coverage(
     """`site` is the address of the map site's index as seen from the files, if there is one."""
     municipalities = _rounded(coverage.municipalities, coverage)
     sheets = {
-        "市区町村 Municipalities": municipalities,
         "都道府県 Prefectures": _rounded(coverage.prefectures, coverage),
         "レベル別人口 People by level": coverage.population_by_level,
         "要確認の観測点 Stations to check": _rounded(coverage.stations_to_check, coverage),
         "補間の誤差 Interpolation": coverage.interpolation,
     }
+    sheets = {
+        sheet_name(publication.presentation.reword("市区町村 Municipalities"), sheets): municipalities
+    } | sheets
     context = {"first_date": str(coverage.first), "last_date": str(coverage.last)}
     flat = municipalities.assign(
         **context,
@@ -44,15 +47,16 @@ def render_coverage(
         made_up=publication.made_up,
         forecast_made=str(coverage.forecast_made or ""),
     )
-    return {
-        "coverage.html": coverage_page(publication, winter, coverage, site).encode(),
-        "coverage.csv": table_bytes(flat),
-        "coverage.xlsx": coverage_workbook(publication, coverage, sheets),
-    }
+    contents = (
+        coverage_page(publication, winter, coverage, site).encode(),
+        table_bytes(flat),
+        coverage_workbook(publication, coverage, sheets),
+    )
+    return dict(zip(COVERAGE_FILES, contents, strict=True))
 
 
 def _rounded(table: pd.DataFrame, coverage: Coverage) -> pd.DataFrame:
-    columns = columns_of(coverage.layers)
+    columns = columns_of(coverage)
     rounded = {}
     for key, values in table.items():
         decimals = columns[key].decimals

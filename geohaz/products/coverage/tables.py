@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from geohaz.cube import GAPS, OBSERVED, Arrays, arrays_by_date
-from geohaz.layers.flags import DRY_SNOW, Flag, flags_of
+from geohaz.layers.flags import Flag, flags_of
 from geohaz.layers.forecasts import first_made
 from geohaz.layers.layer import Layer, main_layers
-from geohaz.products.content import Publication
-from geohaz.scheme import NO_DATA
+from geohaz.products.content import Presentation, Publication
+from geohaz.scheme import GREEN, NO_DATA
 from geohaz.spatial.distance import earth_points_m
 from geohaz.spatial.join import OUTSIDE
 from geohaz.spatial.region import Region
@@ -36,6 +36,7 @@ class Coverage:
     last: date
     forecast_dates: tuple[date, ...]  # the counted days that hold a forecast
     forecast_made: date | None  # of the oldest forecast on those days
+    presentation: Presentation
     layers: tuple[Layer, ...]
     flags: tuple[Flag, ...]
     municipalities: pd.DataFrame
@@ -89,6 +90,7 @@ def coverage_tables(publication: Publication, season: Season, population: pd.Ser
         last=dates[-1],
         forecast_dates=tuple(compress(dates, holds_forecast)),
         forecast_made=first_made([made]),
+        presentation=publication.presentation,
         layers=layers,
         flags=tuple(flags_of(layers)),
         municipalities=municipalities,
@@ -257,14 +259,17 @@ def _population_by_level(areas: pd.DataFrame, layers: tuple[Layer, ...], daily: 
         people = np.nan_to_num(areas["population"].to_numpy())
         for layer in layers:
             nearby = np.isin(daily[f"{layer.name}_basis"][-1], ESTIMATES)
-            dry = daily[DRY_SNOW.name][-1] & (DRY_SNOW.name in layer.flags)
+            dry = np.any(
+                [daily[flag.name][-1] for flag in flags_of([layer]) if flag.only_level == GREEN], axis=0
+            )
             for level in range(len(layer.scheme.palette)):
                 at = daily[f"{layer.name}_level"][-1] == level
                 rows.append(
                     (layer.name, level, at.sum(), people @ at, people @ (at & nearby), people @ (at & dry))
                 )
     names = ["layer", "level", "municipalities", "population", "population_nearby", "population_dry_snow"]
-    return pd.DataFrame(rows, columns=names)
+    table = pd.DataFrame(rows, columns=names)
+    return table[names[:-1]] if all(layer.is_own for layer in layers) else table
 
 
 def _interpolation(

@@ -1,20 +1,33 @@
 """The report as an Excel workbook, with a sheet for each table."""
 
 import io
+import re
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from typing import Any
 
 import pandas as pd
 from xlsxwriter import Workbook
 
+from geohaz.layers.layer import Layer
 from geohaz.products.content import Publication
 from geohaz.products.coverage.labels import Column, cells_of, columns_of, forecast_note
 from geohaz.products.coverage.tables import Coverage
+from geohaz.products.maps.legend import both_languages, legend, own_advice, own_notes
 from geohaz.products.marks import MADE_UP_NOTE
 
 HEADER_STYLE = {"bold": True, "text_wrap": True, "valign": "top", "bg_color": "#f3f6f9", "bottom": 1}
 HEADER_HEIGHT_PT = 92
 TEXT_WIDTH, NUMBER_WIDTH = 20, 14
+ABOUT_SHEET = "説明 About"
+MAX_SHEET_NAME = 31
+
+
+def sheet_name(wanted: str, others: Iterable[str]) -> str:
+    """Excel refuses some characters, long names, and two names that differ only in case."""
+    name = re.sub(r"[][:*?/\\'\s]+", " ", wanted).strip()[:MAX_SHEET_NAME].strip()
+    taken = {other.lower() for other in ("", ABOUT_SHEET, *others)}
+    return f"{name[: MAX_SHEET_NAME - 4]} (1)" if name.lower() in taken else name
 
 
 def coverage_workbook(publication: Publication, coverage: Coverage, tables: dict[str, pd.DataFrame]) -> bytes:
@@ -25,7 +38,7 @@ def coverage_workbook(publication: Publication, coverage: Coverage, tables: dict
         for name, table in tables.items():
             if not table.empty:
                 _write_sheet(book, name, table, coverage)
-        about = book.add_worksheet("説明 About")
+        about = book.add_worksheet(ABOUT_SHEET)
         for row, line in enumerate(_about(publication, coverage)):
             about.write_string(row, 0, line)
         if publication.made_up:
@@ -35,15 +48,15 @@ def coverage_workbook(publication: Publication, coverage: Coverage, tables: dict
 
 def _write_sheet(book: Any, name: str, table: pd.DataFrame, coverage: Coverage) -> None:
     sheet, header = book.add_worksheet(name), book.add_format(HEADER_STYLE)
-    columns, cells = columns_of(coverage.layers), cells_of(coverage.layers)
+    columns, cells = columns_of(coverage), cells_of(coverage)
     for position, key in enumerate(table.columns):
         column, values = columns[key], table[key].to_numpy(object, na_value=None).tolist()
         is_text = column.decimals is None
         style = book.add_format({"num_format": _number_format(column)})
         sheet.set_column(position, position, TEXT_WIDTH if is_text else NUMBER_WIDTH, style)
-        sheet.write_string(0, position, f"{column.words.ja}\n{column.words.en}", header)
+        sheet.write_string(0, position, both_languages(column.words, "\n"), header)
         if key in cells:
-            said = {code: f"{words.ja} / {words.en}" for code, words in cells[key].items()}
+            said = {code: both_languages(words) for code, words in cells[key].items()}
             values = [said[value] for value in values]
         # Typed writers, because `write` would turn text that starts with "=" into a formula.
         write = sheet.write_string if is_text else sheet.write_number
@@ -72,5 +85,15 @@ def _about(publication: Publication, coverage: Coverage) -> list[str]:
         *(text for note in notes for text in (note.ja, note.en)),
         f"状況・レベル・面積・人口の基準日 / States, levels, areas and people are for: {coverage.last}",
         f"圏内 / Within reach: {reach_km:g} km",
+        *(line for layer in coverage.layers if layer.is_own for line in _about_layer(layer)),
         *publication.presentation.credits,
     ]
+
+
+def _about_layer(layer: Layer) -> Iterator[str]:
+    advice = own_advice(layer)
+    yield both_languages(layer.title)
+    for level, (label, values) in enumerate(legend(layer)):
+        line = f"{level}: {both_languages(label)} {values}".strip()
+        yield f"{line} – {both_languages(advice[level])}" if level in advice else line
+    yield from map(both_languages, own_notes(layer))

@@ -2,16 +2,20 @@
 
 import logging
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib import style
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
 
+from geohaz.layers.layer import Layer
 from geohaz.products.export.days import MappedDays
 from geohaz.products.export.lettering import Lettering, installed_lettering
 from geohaz.products.export.panel import INK, draw_map, legend_entries
 from geohaz.products.export.peak import Peak, peak_levels
+from geohaz.products.maps.legend import own_advice, own_notes
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.scheme import Words
 
@@ -21,9 +25,10 @@ PANELS_PER_ROW = 2
 NOTE_CHARACTERS_PER_PANEL = 58
 
 FORECAST = Words("Includes forecast days", "予測の日を含みます")
-CAUTION = Words(
-    "A regional index, not a probability or a verdict on one roof. Grey means unknown, not safe.",
-    "地域の目安であり、確率や個々の屋根の判定ではありません。灰色は不明を表し、安全を意味しません。",
+GREY_RULE = Words("Grey means unknown, not safe.", "灰色は不明を表し、安全を意味しません。")
+ROOF_CAUTION = Words(
+    f"A regional index, not a probability or a verdict on one roof. {GREY_RULE.en}",
+    f"地域の目安であり、確率や個々の屋根の判定ではありません。{GREY_RULE.ja}",
 )
 RANGE_RULE = Words(
     "Level 1 is shown only where every mapped day has data.",
@@ -70,10 +75,11 @@ def bulletin_figure(peak: Peak, lettering: Lettering) -> Figure:
         left, bottom = column / columns, (top_in - PANEL_IN) / (row_in * rows)
         axes = figure.add_axes((left, bottom, 0.97 / columns, (PANEL_IN - 0.45) / (row_in * rows)))
         draw_map(axes, publication.region, layer, peak.layers[layer.name], lettering)
-        title = lettering.say(layer.title) or layer.name
-        figure.text(left, top_in / (row_in * rows), title, size=14, va="top")
+        title = figure.text(left, top_in / (row_in * rows), _title(layer, lettering), size=14, va="top")
         handles = legend_entries(layer, peak.layers[layer.name], lettering)
-        figure.legend(handles=handles, loc="upper left", bbox_to_anchor=(left, bottom), frameon=False)
+        key = figure.legend(handles=handles, loc="upper left", bbox_to_anchor=(left, bottom), frameon=False)
+        _shrink_to_panel(title, [title])
+        _shrink_to_panel(key, key.get_texts())
 
     dates = figure.text(0, 1 + 0.2 / (row_in * rows), _subtitle(peak, lettering), size=15, va="bottom")
     heading = _above(dates, lettering.say(publication.presentation.title), 20, INK)
@@ -82,6 +88,18 @@ def bulletin_figure(peak: Peak, lettering: Lettering) -> Figure:
     notes = _notes(peak, lettering, NOTE_CHARACTERS_PER_PANEL * columns)
     figure.text(0, 0, notes, size=8.5, va="top", color=MUTED, linespacing=1.5)
     return figure
+
+
+def _title(layer: Layer, lettering: Lettering) -> str:
+    return " ".join(lettering.say(layer.title).splitlines()) or layer.name
+
+
+def _shrink_to_panel(whole: Artist, texts: Sequence[Text]) -> None:
+    """A user's long words must not run into the next panel."""
+    width_in = whole.get_window_extent().width / texts[0].figure.dpi
+    if width_in > PANEL_IN:
+        for text in texts:
+            text.set_fontsize(float(text.get_fontsize()) * 0.9 * PANEL_IN / width_in)
 
 
 def _above(anchor: Text, text: str, size_pt: float, colour: str) -> Text:
@@ -112,12 +130,23 @@ def _subtitle(peak: Peak, lettering: Lettering) -> str:
     return "\n".join(lines)
 
 
+def _own_lines(layer: Layer, lettering: Lettering) -> list[str]:
+    """A user's advice, in the legend's order, and notes."""
+    advice = [(level, lettering.say(words)) for level, words in reversed(own_advice(layer).items())]
+    lines = [f"{level}  {text}" for level, text in advice if text]
+    lines += [line for note in own_notes(layer) for line in lettering.say(note, "\n").splitlines()]
+    return [_title(layer, lettering), *lines, ""] if lines else []
+
+
 def _notes(peak: Peak, lettering: Lettering, width: int) -> str:
     presentation = peak.publication.presentation
     flags = [flag for levels in peak.layers.values() for flag, marked in levels.flags.items() if marked.any()]
     range_rule = [RANGE_RULE] if len(peak.dates) > 1 else []
-    said = [CAUTION, *(flag.caution for flag in flags), *range_rule, *presentation.notes]
-    lines = [line for words in said for line in lettering.say(words, "\n").splitlines()]
+    layers = peak.publication.layers
+    caution = GREY_RULE if peak.publication.only_own_layers else ROOF_CAUTION
+    said = [caution, *(flag.caution for flag in flags), *range_rule, *presentation.notes]
+    lines = [line for layer in layers for line in _own_lines(layer, lettering)]
+    lines += [line for words in said for line in lettering.say(words, "\n").splitlines()]
     lines += dict.fromkeys(
         text if lettering.can_draw(text) else CREDITS_ELSEWHERE for text in presentation.credits
     )

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyogrio
 
 from geohaz.inputs.geodata import WGS84
+from geohaz.layers.layer import main_layers
 from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
 from geohaz.products.maps.geojson import Features
@@ -99,7 +100,7 @@ def _typed(columns: Columns, publication: Publication) -> pd.DataFrame:
 
 
 def _styles(publication: Publication, kinds: list[str]) -> pd.DataFrame:
-    """The table in which QGIS keeps styles: one for each layer, and the first is applied on opening."""
+    """The table in which QGIS keeps styles: one for each layer. The first main layer's is the default."""
     return pd.DataFrame(
         {
             "f_table_catalog": "",
@@ -109,7 +110,7 @@ def _styles(publication: Publication, kinds: list[str]) -> pd.DataFrame:
             "styleName": f"{kind}: {layer.name}",
             "styleQML": layer_style(publication, layer, kind),
             "styleSLD": "",
-            "useAsDefault": layer is publication.layers[0],
+            "useAsDefault": layer is main_layers(publication.layers)[0],
             "description": layer.title.en,
             "owner": "",
             "ui": "",

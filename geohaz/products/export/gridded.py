@@ -1,6 +1,5 @@
 """The rasters of a range of days as one CF NetCDF file, written a day at a time."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from geohaz.layers.flags import Flag, flags_of
 from geohaz.layers.layer import Layer
 from geohaz.products.content import Publication
 from geohaz.products.export.days import MappedDays, alike
+from geohaz.products.maps.legend import level_meanings, levels_comment
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.spatial.day import Day
 from geohaz.spatial.grid import Grid
@@ -74,13 +74,12 @@ def _define(dataset: Any, publication: Publication, flags: Sequence[Flag]) -> No
 
     for layer in publication.layers:
         raster(layer.name, "f4", long_name=layer.title.en, units=layer.cf_units)
-        edges = ", ".join(f"{edge:g}" for edge in layer.scheme.edges)
         raster(
             f"{layer.name}_level",
             "i1",
             long_name=f"{layer.title.en}, level",
-            comment=f"Edges: {edges}. A value on an edge takes the lower level.",
-            **_flags(words.en for words in layer.scheme.legend),
+            comment=levels_comment(layer),
+            **_flags(level_meanings(layer)),
         )
     for flag in flags:
         meaning = f"{flag.title.en}, at a station within reach"
@@ -120,7 +119,5 @@ def _define_grid(dataset: Any, grid: Grid) -> tuple[str, str]:
 
 
 def _flags(labels: Iterable[str]) -> dict[str, object]:
-    """CF allows only ASCII words here, so a label without any is replaced by its level."""
-    words = ["_".join(re.findall(r"[A-Za-z0-9]+", label)) for label in labels]
-    meanings = " ".join(word or f"level_{level}" for level, word in enumerate(words))
-    return {"flag_values": np.arange(len(words), dtype="int8"), "flag_meanings": meanings}
+    words = ["_".join(label.replace("-", " ").split()) for label in labels]
+    return {"flag_values": np.arange(len(words), dtype="int8"), "flag_meanings": " ".join(words)}

@@ -1,5 +1,6 @@
 """One layer's map and legend in a bulletin picture."""
 
+from dataclasses import replace
 from typing import Any
 
 import geopandas as gpd
@@ -16,11 +17,13 @@ from geohaz.layers.flags import Flag
 from geohaz.layers.layer import Layer
 from geohaz.products.export.lettering import Lettering
 from geohaz.products.export.peak import Levels
-from geohaz.products.maps.qgis import NEARBY_NOTE, level_range
+from geohaz.products.maps.legend import legend
+from geohaz.products.maps.qgis import NEARBY_NOTE
 from geohaz.spatial.region import Region
 
 INK = "#17212b"
 MAX_NUMBERED, MAX_NAMED = 200, 60  # places
+LUMA, DARK_LUMA = (0.299, 0.587, 0.114), 0.28  # on a darker colour, ink cannot be seen
 NEARBY_STYLE: dict[str, Any] = {"hatch": "/////", "edgecolor": INK, "linewidth": 0}
 LABEL_STYLE: dict[str, Any] = {
     "size": 6.5,
@@ -31,9 +34,10 @@ LABEL_STYLE: dict[str, Any] = {
 
 def legend_entries(layer: Layer, levels: Levels, lettering: Lettering) -> list[Patch]:
     palette = layer.scheme.palette
+    layer = layer if lettering.can_draw(layer.units) else replace(layer, units="")
     handles = [
-        Patch(facecolor=palette[level], label=f"{level}  {lettering.say(words)}  {level_range(layer, level)}")
-        for level, words in enumerate(layer.scheme.legend)
+        Patch(facecolor=palette[level], label=f"{level}  {lettering.say(words)}  {values}")
+        for level, (words, values) in enumerate(legend(layer))
     ][::-1]
     if levels.estimated.any():
         handles.append(Patch(facecolor="white", label=lettering.say(NEARBY_NOTE), **NEARBY_STYLE))
@@ -100,7 +104,12 @@ def _draw_municipalities(
         aspect=None,
     )
     flags = [(marked, _flag_style(flag)) for flag, marked in levels.flags.items()]
-    for marked, look in [(levels.estimated, NEARBY_STYLE), *flags]:
+    is_dark = colours[levels.level, :3] @ LUMA < DARK_LUMA
+    hatches = [
+        (levels.estimated & ~is_dark, NEARBY_STYLE),
+        (levels.estimated & is_dark, NEARBY_STYLE | {"edgecolor": "white"}),
+    ]
+    for marked, look in [*hatches, *flags]:
         if marked.any():
             shapes[marked].plot(ax=axes, facecolor="none", aspect=None, **look)
     if len(shapes) > MAX_NUMBERED:

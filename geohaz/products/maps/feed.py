@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from geohaz.layers.layer import Layer
 from geohaz.products.content import Presentation
+from geohaz.products.maps.legend import legend, own_advice
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.scheme import Words
 
@@ -46,11 +47,13 @@ def atom_feed(
         f"{base_url}index.html",
     )
     SubElement(SubElement(feed, "author"), "name").text = "geohaz"
+    labels, advice = legend(layer), own_advice(layer)
     for table in levels:
         rows = table.filter(pc.equal(table["layer"], layer.name))
         rows = rows.filter(pc.greater_equal(rows["level"].cast(pa.int8()), lowest_level))
         for row in rows.sort_by([("level", "descending"), ("code", "ascending")]).to_pylist():
-            label = layer.scheme.legend[min(int(row["level"]), len(layer.scheme.labels))]
+            level = min(int(row["level"]), len(layer.scheme.labels))
+            label, _ = labels[level]
             note = f" ({MADE_UP_NOTE.en})" if row["made_up"] == "True" else ""
             forecast = _forecast_note(row)
             if forecast:
@@ -64,9 +67,10 @@ def atom_feed(
                 f"{base_url}days/{row['date']}/map.html#code={quote(row['code'])}",
             )
             basis = BASIS_NOTES.get(row["basis"], "")
+            more = "".join(f" {words.en}" for words in (forecast, advice.get(level)) if words)
             SubElement(entry, "summary").text = (
                 f"{row['name']} ({row['code']}), {row['date']}: {layer.title.en} is at level "
-                f"{row['level']} ({label.en}){basis}.{f' {forecast.en}' if forecast else ''}"
+                f"{row['level']} ({label.en}){basis}.{more}"
             )
     return bytes(tostring(feed, encoding="utf-8", xml_declaration=True))
 

@@ -1,17 +1,14 @@
 """Cloud Optimized GeoTIFFs whose overviews keep the highest value, so that zooming out hides no red."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 from xml.sax.saxutils import escape
 
 import numpy as np
 import rasterio
 import rasterio.shutil
-import rioxarray  # noqa: F401 (adds the .rio accessor)
-import xarray as xr
 from numpy.typing import NDArray
 from rasterio.io import MemoryFile
 
@@ -55,21 +52,17 @@ class Band:
 
 
 class GeoTiffs:
-    """rioxarray writes the raster to memory, and GDAL packs it with our overviews: it has no `max`."""
+    """Each resolution is written to memory and GDAL packs them, since its own overviews have no `max`."""
 
     def __init__(self, publication: Publication) -> None:
         self.publication, self.bands = publication, list(_bands(publication.layers))
         grid = publication.region.grid
         rows, columns = np.divmod(publication.region.cells, grid.shape[1])
-        self.spare_rasters: dict[str, list[xr.DataArray]] = {"float32": [], "uint8": []}
-        self.shapes = [
-            (grid.shape[0] >> halvings, grid.shape[1] >> halvings)
-            for halvings in range(overview_count(max(grid.shape)) + 1)
-        ]
-        self.places = [  # of each of the region's cells, at each resolution
-            ((rows >> halvings) * width + (columns >> halvings)).astype("int32")
-            for halvings, (_, width) in enumerate(self.shapes)
-        ]
+        self.overviews = []  # the place of each of the region's cells in one, and its shape
+        for halvings in range(1, overview_count(max(grid.shape)) + 1):
+            height, width = (count >> halvings for count in grid.shape)
+            places = (rows >> halvings) * width + (columns >> halvings)
+            self.overviews.append((places.astype("int32"), (height, width)))
 
     @property
     def file_names(self) -> list[str]:
@@ -81,37 +74,28 @@ class GeoTiffs:
 
     def _cog(self, day: Day, band: Band) -> bytes:
         values = day.cells[band.name].view("uint8") if band.flag else day.cells[band.name]
-        nodata, transform = band.nodata, self.publication.region.grid.transform
-        overviews = map(partial(_highest, values, nodata), self.places[1:], self.shapes[1:])
+        transform = self.publication.region.grid.transform
         with ExitStack() as stack:
             stack.enter_context(
                 rasterio.Env(GDAL_PAM_ENABLED=False, GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR")
             )
-            sources = [stack.enter_context(MemoryFile()) for _ in self.shapes]
-            raster = stack.enter_context(self._spare_raster(values.dtype, nodata))
-            raster.values.ravel()[self.places[0]] = values
-            raster.rio.to_raster(
-                sources[0].name, driver="GTiff", blockysize=TILE_CELLS, recalc_transform=False
-            )
-            for source, image in zip(sources[1:], overviews, strict=True):
-                with source.open("GTiff", *image.shape[::-1], 1, None, transform, image.dtype) as overview:
-                    overview.write(image[np.newaxis])
+            sources = []
+            for image in self._images(values, band.nodata):
+                sources.append(stack.enter_context(MemoryFile()))
+                layout = ("GTiff", *image.shape[::-1], 1, None, transform, image.dtype)
+                with sources[-1].open(*layout, blockysize=TILE_CELLS) as raster:
+                    raster.write(image[np.newaxis])
             packed = stack.enter_context(MemoryFile())
             description = self._description(day, band, [source.name for source in sources])
             rasterio.shutil.copy(description, packed.name, **COG_OPTIONS)
             return bytes(packed.getbuffer())
 
-    @contextmanager
-    def _spare_raster(self, dtype: np.dtype[Any], nodata: float) -> Iterator[xr.DataArray]:
-        """Rasters are used again: rioxarray ties each into a cycle, so dropped ones would pile up."""
-        spares, grid = self.spare_rasters[dtype.name], self.publication.region.grid
-        try:
-            raster = spares.pop()
-        except IndexError:
-            raster = xr.DataArray(np.full(grid.shape, nodata, dtype), dims=("y", "x"))
-            raster.rio.write_transform(grid.transform, inplace=True)
-        yield raster
-        spares.append(raster)
+    def _images(self, values: NDArray[Any], nodata: float) -> Iterator[NDArray[Any]]:
+        yield self.publication.region.raster(values, nodata)
+        for places, shape in self.overviews:
+            image = np.full(shape, nodata, dtype=values.dtype)
+            np.fmax.at(image.ravel(), places, values)
+            yield image
 
     def _tags(self, day: Day, band: Band) -> dict[str, str]:
         made = day.forecast_made_in([band.layer])
@@ -161,14 +145,6 @@ def _bands(layers: Sequence[Layer]) -> Iterator[Band]:
         yield Band(f"{layer.name}_level", layer, layer.scheme.palette)
         for flag in flags_of([layer]):
             yield Band(flag.name, layer, (NO_DATA_COLOUR, flag.veil), flag)
-
-
-def _highest(
-    values: NDArray[Any], nodata: float, places: NDArray[np.int32], shape: tuple[int, int]
-) -> NDArray[Any]:
-    image = np.full(shape, nodata, dtype=values.dtype)
-    np.fmax.at(image.ravel(), places, values)
-    return image
 
 
 def _palette(colours: Sequence[str]) -> str:

@@ -1,10 +1,11 @@
 """QGIS styles. QGIS loads a `.qml` unasked when it has the same base name as the layer's file."""
 
 from geohaz.layers.flags import Flag, flags_of
-from geohaz.layers.layer import Layer
+from geohaz.layers.layer import Layer, main_layers
 from geohaz.products.content import Publication
+from geohaz.products.maps.legend import both_languages, legend
 from geohaz.products.templating import templates
-from geohaz.scheme import GREEN, NO_DATA, Words, stored
+from geohaz.scheme import GREEN, Words, stored
 from geohaz.spatial.summary import BASES, ESTIMATES
 
 MADE_UP_MARK = Words("made-up data", "架空のデータ")
@@ -12,16 +13,17 @@ NEARBY_NOTE = Words("estimated from nearby stations", "周辺の観測点から�
 
 
 def style_files(publication: Publication) -> dict[str, bytes]:
-    """By file name. Stations and municipalities are coloured by the first layer."""
+    """By file name. Stations and municipalities are coloured by the first main layer."""
     styles = {}
     for layer in publication.layers:
         styles[f"{layer.name}.qml"] = layer_style(publication, layer, "values")
         styles[f"{layer.name}_level.qml"] = layer_style(publication, layer, "levels")
         for flag in flags_of([layer]):
             styles[f"{flag.name}.qml"] = _flag_style(publication, flag)
-    styles["stations.qml"] = layer_style(publication, publication.layers[0], "stations")
+    first = main_layers(publication.layers)[0]
+    styles["stations.qml"] = layer_style(publication, first, "stations")
     if not publication.region.municipalities.empty:
-        styles["municipalities.qml"] = layer_style(publication, publication.layers[0], "municipalities")
+        styles["municipalities.qml"] = layer_style(publication, first, "municipalities")
     return {name: style.encode() for name, style in styles.items()}
 
 
@@ -29,8 +31,8 @@ def layer_style(publication: Publication, layer: Layer, kind: str) -> str:
     """`kind` is `values` or `levels` for a raster, `stations` or `municipalities` for features."""
     is_raster = kind in ("values", "levels")
     labels = [
-        f"{level} {_said(publication, words)} {level_range(layer, level)}".strip() + _mark(publication)
-        for level, words in enumerate(layer.scheme.legend)
+        f"{level} {_said(publication, words)} {values}".strip() + _mark(publication)
+        for level, (words, values) in enumerate(legend(layer))
     ]
     # One raster cannot draw another's flag, so the legend of its green says where to find it.
     for flag in flags_of([layer]) if is_raster else ():
@@ -43,6 +45,7 @@ def layer_style(publication: Publication, layer: Layer, kind: str) -> str:
             name=layer.name,
             levels=list(zip(layer.scheme.palette, labels, strict=True)),
             opacity=1,
+            lowest=0 if layer.scheme.edges[0] > 0 else layer.scheme.edges[0] - 1,
             # QGIS widens float32 cells to float64, so a cell of 0.05 would lie above an edge written as 0.05.
             upper_edges=[*map(repr, stored(layer.scheme.edges).tolist()), "inf"],
             nearby_note=_said(publication, NEARBY_NOTE) if kind == "municipalities" else "",
@@ -61,18 +64,8 @@ def _flag_style(publication: Publication, flag: Flag) -> str:
 
 def _said(publication: Publication, words: Words) -> str:
     language = publication.presentation.language
-    return str(getattr(words, language)) if language else f"{words.ja} / {words.en}"
+    return str(getattr(words, language)) if language else both_languages(words)
 
 
 def _mark(publication: Publication) -> str:
     return f" [{_said(publication, MADE_UP_MARK)}]" if publication.made_up else ""
-
-
-def level_range(layer: Layer, level: int) -> str:
-    """The values that a level holds, such as `(> 100, ≤ 300 kg/m²)`."""
-    if level == NO_DATA:
-        return ""
-    edges = layer.scheme.edges
-    above = [f"> {edges[level - 2]:g}"] if level > 1 else []
-    up_to = [f"≤ {edges[level - 1]:g}"] if level <= len(edges) else []
-    return "(" + f"{', '.join(above + up_to)} {layer.units}".strip() + ")"

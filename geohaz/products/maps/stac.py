@@ -13,11 +13,14 @@ import orjson
 import pystac
 
 from geohaz.layers.flags import FLAGS
+from geohaz.layers.layer import Layer
 from geohaz.products.content import Presentation, Publication
+from geohaz.products.maps.legend import has_labels, level_range, own_advice, own_notes
 from geohaz.products.marks import MADE_UP_NOTE
 from geohaz.spatial.day import Day
 from geohaz.spatial.season import Season
 
+CATALOG_FILE, COLLECTION_FILE, ITEM_FILE = "catalog.json", "collection.json", "item.json"
 SHA256_MULTIHASH = "1220"  # the function's code and the digest's length
 KINDS = {
     ".tif": (pystac.MediaType.COG, "data"),
@@ -54,9 +57,10 @@ def day_item(publication: Publication, day: Day, files: Mapping[str, tuple[int, 
     for layer in publication.layers:
         titles[f"{layer.name}.tif"] = layer.title.en + (f" ({layer.units})" if layer.units else "")
         titles[f"{layer.name}_level.tif"] = f"{layer.title.en}, level"
+    keys = {f"{layer.name}_level.tif": _key(layer) for layer in publication.layers if layer.is_own}
     for name, (size, sha256) in sorted(files.items()):
         media_type, role = KINDS.get(PurePosixPath(name).suffix, OTHER_KIND)
-        facts = {"file:size": size, "file:checksum": SHA256_MULTIHASH + sha256}
+        facts = {"file:size": size, "file:checksum": SHA256_MULTIHASH + sha256, **keys.get(name, {})}
         item.add_asset(name, pystac.Asset(f"./{name}", titles.get(name), None, media_type, [role], facts))
     return _json(item)
 
@@ -77,9 +81,9 @@ def winter_collection(publication: Publication, season: Season) -> bytes:
     cube = pystac.Asset("./stations.nc", "Daily station values", None, pystac.MediaType.NETCDF, ["data"])
     collection.add_asset("stations.nc", cube)
     collection.links = [
-        *(pystac.Link(rel, "../../catalog.json", pystac.MediaType.JSON) for rel in ("root", "parent")),
+        *(pystac.Link(rel, f"../../{CATALOG_FILE}", pystac.MediaType.JSON) for rel in ("root", "parent")),
         *(
-            pystac.Link("item", f"../../days/{day}/item.json", pystac.MediaType.GEOJSON)
+            pystac.Link("item", f"../../days/{day}/{ITEM_FILE}", pystac.MediaType.GEOJSON)
             for day in season.dates
         ),
     ]
@@ -94,13 +98,29 @@ def root_catalog(presentation: Presentation, winters: Sequence[str], made_up: bo
         extra_fields={"geohaz:made_up": made_up},
     )
     catalog.links = [
-        pystac.Link("root", "./catalog.json", pystac.MediaType.JSON),
+        pystac.Link("root", f"./{CATALOG_FILE}", pystac.MediaType.JSON),
         *(
-            pystac.Link("child", f"./winters/{name}/collection.json", pystac.MediaType.JSON, name)
+            pystac.Link("child", f"./winters/{name}/{COLLECTION_FILE}", pystac.MediaType.JSON, name)
             for name in sorted(winters)
         ),
     ]
     return _json(catalog)
+
+
+def _key(layer: Layer) -> dict[str, object]:
+    """In fields of our own, because a `description` would be read as Markdown."""
+    advice = own_advice(layer)
+    levels = [
+        {
+            "level": level,
+            "label": label.en if has_labels(layer) else None,
+            "range": level_range(layer, level),
+            "colour": layer.scheme.palette[level],
+            "advice": advice[level].en if level in advice else None,
+        }
+        for level, label in enumerate(layer.scheme.labels, start=1)
+    ]
+    return {"geohaz:levels": levels, "geohaz:notes": [note.en for note in own_notes(layer)]}
 
 
 def _bbox(publication: Publication) -> list[float]:

@@ -14,6 +14,7 @@ from geohaz.cube import (
 from geohaz.layers.flags import FLAGS
 from geohaz.layers.variables import assessed_variables
 from geohaz.products.content import Publication
+from geohaz.products.maps.legend import level_meanings, levels_comment
 from geohaz.products.netcdf import STATE_MEANINGS, flag_variable
 from geohaz.spatial.season import Season
 
@@ -39,8 +40,10 @@ def station_cube(publication: Publication, season: Season, read: xr.Dataset) -> 
         name = f"{layer.name}_made"
         variables[name] = _date_variable(shown(name), "day on which the forecast was made, if it is one")
         name = f"{layer.name}_level"
-        variables[name] = flag_variable(shown(name), name, [label.en for label in layer.scheme.legend])
-    for name in FLAGS.keys() & published.data_vars.keys():
+        dims, codes, attributes = flag_variable(shown(name), name, level_meanings(layer))
+        about = {"long_name": f"{layer.title.en}, level", "comment": levels_comment(layer)}
+        variables[name] = dims, codes, {**attributes, **(about if layer.is_own else {})}
+    for name in () if publication.only_own_layers else FLAGS.keys() & published.data_vars.keys():
         variables[name] = flag_variable(shown(name), name, ["no", "yes"])
     for source in {variable.attrs["source"] for variable in read.data_vars.values()}:
         name = f"{source}_delivered"
@@ -48,9 +51,13 @@ def station_cube(publication: Publication, season: Season, read: xr.Dataset) -> 
     cube = without_deliveries(read).copy()
     for variable in cube.data_vars.variables.values():
         del variable.attrs["source"]
+    for layer in publication.layers:
+        if layer.variable in cube and "units" not in cube[layer.variable].attrs:  # from a user's table
+            cube.variables[layer.variable].attrs = {"long_name": layer.title.en, "units": layer.cf_units}
     cube = cube.assign(dict(sorted(variables.items()))).assign_attrs(made_up=int(publication.made_up))
     codes = publication.region.stations["municipality"].fillna("").to_numpy(object)
-    return cube.assign_coords(municipality=("station", codes, {"long_name": "municipal code"}))
+    meaning = publication.presentation.reword("municipal code")
+    return cube.assign_coords(municipality=("station", codes, {"long_name": meaning}))
 
 
 def _date_variable(days: np.ndarray, meaning: str) -> tuple[object, np.ndarray, Mapping[str, object]]:

@@ -54,9 +54,8 @@ class DayTables:
 
     def _with_day(self, columns: Columns, day: Day, arrays: Arrays) -> Columns:
         count = len(columns["name"])
-        flags: Columns = {
-            flag.name: arrays[flag.name].tolist() for flag in FLAGS.values() if flag.name in arrays
-        }
+        names = () if self.publication.only_own_layers else FLAGS
+        flags: Columns = {name: arrays[name].tolist() for name in names if name in arrays}
         made = oldest_made([arrays[f"{layer.name}_made"] for layer in self.publication.layers])
         marks: Columns = {
             "forecast": ((made != OBSERVED) | day.ahead).tolist(),

@@ -82,9 +82,11 @@ def test_prefectures_add_up_their_municipalities(coverage):
     assert (iwate["danger_people_0"], iwate["danger_area_share_0"], iwate["reach_share"]) == (40, 1, 0)
 
 
-def test_people_by_level_keep_unknown_and_unassessed_apart_from_green(publication):
+def test_people_by_level_keep_unknown_and_unassessed_apart_from_green():
+    publication = small.publication(load=True)
     season = small.season(publication, {date(2025, 1, 1): [0, 0, 0, 0]}, dry_snow=True)
     people = coverage_tables(publication, season, small.PEOPLE).population_by_level
+    people = people[people["layer"] == "danger"]
     assert people["population"].tolist() == [40, 4200, 0, 0, 0, 0]
     assert people.loc[1, ["population_nearby", "population_dry_snow"]].tolist() == [3000, 4200]
 

@@ -53,7 +53,7 @@ def test_the_geopackage_has_a_row_for_each_day_and_place(tmp_path):
 
 @pytest.mark.parametrize("crs", [None, "EPSG:6691"])
 def test_gdal_and_xarray_find_each_station_in_its_cell(crs, tmp_path):
-    path, publication = tmp_path / "days.nc", small.publication(crs=crs)
+    path, publication = tmp_path / "days.nc", small.publication(crs=crs, load=True)
     write_gridded(path, pairs(publication, forecast_from=date(2025, 1, 4), dry_snow=True))
     grid = publication.region.grid
     with rasterio.open(f'netcdf:"{path}":danger') as raster:

@@ -80,7 +80,7 @@ def test_a_station_has_the_same_level_in_every_format(layer, out):
 
 
 def test_the_cube_follows_the_cf_conventions_for_time_series(out):
-    cube = xr.load_dataset(out / "winters/2024-25/stations.nc")
+    cube = xr.load_dataset(out / "winters/2024-25/stations.nc", decode_times=False)
     assert (cube.attrs["featureType"], cube["station"].attrs["cf_role"]) == ("timeSeries", "timeseries_id")
     assert all({"units", "flag_meanings"} & variable.attrs.keys() for variable in cube.data_vars.values())
     assert (
