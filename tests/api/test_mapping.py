@@ -99,7 +99,7 @@ def test_explore_keeps_text_as_text_and_shows_no_flagged_green(small):
     assert "<b>49" not in text
     assert "`</script>" not in text
     group = next(child for child in page._children.values() if isinstance(child, folium.FeatureGroup))
-    _, stations = group._children.values()
+    _, stations = (one for one in group._children.values() if isinstance(one, folium.GeoJson))
     west = next(one["properties"] for one in stations.data["features"] if "西一" in one["properties"]["text"])
     assert "dry snow not assessed" in west["text"]
     assert west["colour"] != "#1a9850"

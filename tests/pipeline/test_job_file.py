@@ -70,7 +70,7 @@ def test_the_example_grids_load(path, load):
 
 def test_every_line_of_the_template_is_a_valid_setting_and_init_overwrites_nothing(load, tmp_path):
     write_job_template(tmp_path / "new.toml")
-    job = load(re.sub(r"(?m)^# (\w+ = )", r"\1", (tmp_path / "new.toml").read_text("utf-8")))
+    job = load(re.sub(r"(?m)^# (\w+ = |\[)", r"\1", (tmp_path / "new.toml").read_text("utf-8")))
     assert (job.keep_days, job.site.base_tiles) == (400, "gsi")
     with pytest.raises(InputError, match="exists already"):
         write_job_template(tmp_path / "new.toml")

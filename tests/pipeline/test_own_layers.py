@@ -107,6 +107,7 @@ def test_built_in_advice_goes_with_other_edges_and_can_be_replaced():
         ({"dangr": {"enabled": False}}, "Did you mean 'danger'"),
         ({"water": {"variable": "swe"}}, "needs the edges"),
         ({"water": WATER | {"advice": ["Dry."]}}, "has 4 levels"),
+        ({"water": WATER | {"title": "a\bc"}}, "control character"),
         ({"Top Water": WATER}, "cannot name a layer"),
         ({"danger_level": WATER}, "cannot name a layer"),
         ({"snow_depth": WATER}, "name of a feature"),

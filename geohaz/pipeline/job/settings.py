@@ -1,6 +1,7 @@
 """The job: what to read, how to map it and where to publish. docs/job-file.md describes each key."""
 
 import os
+import re
 from datetime import date, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +15,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
     from geohaz.cube import Winters
 
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 GIVEN = "given_"  # starts the names of an own table's variable and of its source
 
 
@@ -75,6 +78,15 @@ class Section(BaseModel):
         validate_by_name=True,
         defer_build=True,
     )
+
+    @field_validator("*")
+    @classmethod
+    def _is_printable(cls, value: object) -> object:
+        """XML and spreadsheets cannot hold control characters."""
+        texts = value if isinstance(value, tuple) else [value]
+        if any(isinstance(text, str) and CONTROL_CHARACTER.search(text) for text in texts):
+            raise ValueError("holds a control character; in double quotes, write a backslash twice")
+        return value
 
 
 class Snowpack(Section):

@@ -10,12 +10,10 @@ from geohaz.pipeline.winters.winter import Winter
 from geohaz.products.maps.geojson import Features
 from geohaz.products.maps.geotiff import GeoTiffs
 from geohaz.products.maps.qgis import style_files
-from geohaz.products.maps.stac import day_item
+from geohaz.products.maps.stac import ITEM_FILE, day_item
 from geohaz.products.marks import OUTPUT_FORMAT
 from geohaz.products.site.pages import Site
 from geohaz.spatial.day import Day
-
-ITEM = "item.json"
 
 
 class DayWriter:
@@ -25,11 +23,11 @@ class DayWriter:
         self.site = Site(self.publication)
         self.writers = (GeoTiffs(self.publication), Features(self.publication), self.site)
         self.styles = style_files(self.publication)
-        self.outdated = [ITEM, *(self.site.file_names if winter.edition.pages_differ else ())]
+        self.outdated = [ITEM_FILE, *(self.site.file_names if winter.edition.pages_differ else ())]
 
     @property
     def file_names(self) -> list[str]:
-        return [*(name for writer in self.writers for name in writer.file_names), *self.styles, ITEM]
+        return [*(name for writer in self.writers for name in writer.file_names), *self.styles, ITEM_FILE]
 
     def files(self, day: Day, task: DayTask) -> dict[str, bytes]:
         files = dict(self.styles)
@@ -41,7 +39,7 @@ class DayWriter:
         sizes_and_hashes = {
             name: (len(files[name]), str(entry["sha256"])) for name, entry in checksums.items()
         }
-        files[ITEM] = day_item(self.publication, day, sizes_and_hashes)
+        files[ITEM_FILE] = day_item(self.publication, day, sizes_and_hashes)
         record = {
             "format": OUTPUT_FORMAT,
             "date": day.date,
@@ -50,7 +48,7 @@ class DayWriter:
             "made_up": self.publication.made_up,
             "digest": task.known.digest,
             **self.provenance,
-            "files": checksums | {ITEM: checksum(files[ITEM])},
+            "files": checksums | {ITEM_FILE: checksum(files[ITEM_FILE])},
         }
         return files | {RECORD: json_bytes(record)}
 

@@ -32,16 +32,16 @@ from geohaz.pipeline.publish.folders import (
 from geohaz.pipeline.publish.plan import Plan, cache_path
 from geohaz.pipeline.publish.read_back import CUBE, ISSUED
 from geohaz.pipeline.status import STATUS_FILE
-from geohaz.products.coverage.report import coverage_files
+from geohaz.products.coverage.report import COVERAGE_FILES, coverage_files
 from geohaz.products.maps.issued import record_issued, set_aside_if_damaged
-from geohaz.products.maps.stac import winter_collection
+from geohaz.products.maps.stac import COLLECTION_FILE, winter_collection
 from geohaz.products.maps.station_cube import station_cube
 from geohaz.products.netcdf import write_netcdf
+from geohaz.products.site.pages import SEASON_FILES
 from geohaz.spatial.season import Season, season_of
 from geohaz.work import Threads, Workers, with_progress
 
-COVERAGE_FILES = ("coverage.html", "coverage.csv", "coverage.xlsx")
-SITE_FILES = ("collection.json", "winter.js", "curves.js")
+SITE_FILES = (COLLECTION_FILE, *SEASON_FILES)
 
 
 class WinterWriter:
@@ -151,7 +151,7 @@ class WinterWriter:
 
     def _write_site(self, season: Season, wanted: Collection[str]) -> None:
         collection = winter_collection(self.winter.publication, season)
-        self._write(self.day_writer.site.season_files(season) | {"collection.json": collection}, wanted)
+        self._write(self.day_writer.site.season_files(season) | {COLLECTION_FILE: collection}, wanted)
 
     def _write(self, files: dict[str, bytes], wanted: Collection[str]) -> None:
         for name in files.keys() & set(wanted):

@@ -27,6 +27,8 @@ from geohaz.products.site.shell import page_shell
 from geohaz.spatial.day import Day
 from geohaz.spatial.season import Season
 
+SEASON_FILES = ("winter.js", "curves.js")
+
 
 class Site:
     """One winter's pages. Does once whatever is the same on every day, and never changes afterwards."""
@@ -71,10 +73,8 @@ class Site:
             | self._edition
         )
         curves = readings.values(season, self._layers) | self._edition | {"dates": calendar["dates"]}
-        return {
-            "winter.js": _delivery(b'{"places":%b,"calendar":%b}' % (self._places, script_json(calendar))),
-            "curves.js": _delivery(script_json(curves)),
-        }
+        winter = b'{"places":%b,"calendar":%b}' % (self._places, script_json(calendar))
+        return dict(zip(SEASON_FILES, map(_delivery, (winter, script_json(curves))), strict=True))
 
 
 def index_page(
