@@ -51,7 +51,9 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"], threshold=math.inf)
+    # Short samples, so that one Japanese word in a header is not drowned by the numbers below it.
+    encodings = ["utf_8", "utf_16", "cp932", "cp1252"]
+    matches = from_bytes(data, chunk_size=64, cp_isolation=encodings, threshold=math.inf)
     # Valid UTF-8 is no accident, yet a short table with a minus sign in it ranks higher as cp1252.
     match = next((found for found in matches if "utf_8" in found.could_be_from_charset), matches.best())
     if match is None:

@@ -17,7 +17,10 @@ SCORE_ROLES = ("score", "score_dry")
 # Another estimator than the study's forest needs its own colour edges, and `geohaz score` writes them down.
 EDGE_COLUMNS = {role: [f"{role}_edge_{number}" for number in (1, 2, 3, 4)] for role in SCORE_ROLES}
 DATE_IN_NAME = re.compile(r"(?<!\d)(\d{4})[-_.年]?(\d\d|\d(?=\D))[-_.月]?(\d\d?)(?!\d)")
-FIX = 'Rename it, or name it under [scores], for example columns = { score = "p_fall" }.'
+FIX = (
+    "Rename it, or name it under [scores] or the table's own [layers.NAME], "
+    'for example columns = { station = "site" }.'
+)
 
 DayFilter = Callable[[NDArray[np.datetime64]], NDArray[np.bool_]]
 

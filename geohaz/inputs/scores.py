@@ -89,6 +89,8 @@ def read_scores(
             has_rows = True
             continue
         table = read_table(path, [name for usual in names.values() for name in usual])
+        if not are_scores:
+            table.require(names["score"], "Name the column of numbers with column in the layer's section.")
         table.require_chosen(columns)
         has_rows |= len(table) > 0
         made_up = says_made_up(table) or "made-up" in " ".join(table.preamble).lower()

@@ -50,6 +50,16 @@ def test_a_table_of_any_numbers_is_mapped(office):
     assert check_job(office.job(), day(0)).errors == []
 
 
+def test_a_table_is_read_as_people_save_it(office):
+    rows = "".join(f"{day(number)},{station},-2.5\n" for number in range(-90, 1) for station in "AB")
+    (office.folder / "ice.csv").write_text("日付,post,ice index\n" + rows, "cp932")
+    with pytest.raises(InputError, match="with column in the layer's section"):
+        office.run()
+    office.settings["layers"]["ice"] |= {"column": "ice index", "columns": {"station": "post"}}
+    office.run(first_day=day(0))
+    assert office.shown(0)["B"]["ice"] == -2.5
+
+
 def test_a_table_keeps_apart_from_the_scores(office):
     ice(office, {"A": days(-1, 5, 20), "B": days(-1, 5, 20)})
     office.scores({"A": days(-1, 0, 0.5), "B": days(-1, 0, 0.5)})

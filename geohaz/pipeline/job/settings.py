@@ -176,6 +176,7 @@ class LayerSettings(SchemeSettings):
     variable: str | None = None
     path: JobPaths = ()
     column: str | None = None
+    columns: dict[Literal["date", "station"], str] = {}
     title: str | None = None
     title_ja: str | None = None
     units: str = ""

@@ -49,7 +49,8 @@ def _ingest(intake: Intake, *, rescan: bool) -> None:
         for name in BUILT_IN
     }
     sections |= {
-        name: {"column": own.column, "time_zone": inputs.time_zone} for name, own in job.own_tables.items()
+        name: own.model_dump(include={"column", "columns"}) | {"time_zone": inputs.time_zone}
+        for name, own in job.own_tables.items()
     }
     if job.swe.path:
         from geohaz.inputs.swe.sites import read_site_conventions

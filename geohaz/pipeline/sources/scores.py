@@ -27,7 +27,8 @@ def take_scores(intake: Intake, source: str) -> None:
 
 def take_own_table(intake: Intake, source: str) -> None:
     own = intake.inputs.job.own_tables[source]
-    _take_numbers(intake, source, own.path, {SCORE: own.column or source.removeprefix(GIVEN)})
+    columns = own.model_dump()["columns"] | {SCORE: own.column or source.removeprefix(GIVEN)}
+    _take_numbers(intake, source, own.path, columns)
 
 
 def _take_numbers(intake: Intake, source: str, named: Sequence[Path], columns: Mapping[str, str]) -> None:

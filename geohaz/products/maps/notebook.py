@@ -20,6 +20,7 @@ from geohaz.spatial.day import Day
 OUTLINE_PIXELS = 4000  # across the region; finer outlines only make the notebook slow
 # folium passes its output through Jinja again, and puts some of it in JavaScript's template literals.
 TEMPLATE_MARKS = {ord(mark): f"&#{ord(mark)};" for mark in "{}`\\"}
+TOOLTIP = "(feature, layer) => layer.bindTooltip(feature.properties.text, { sticky: true })"
 LEGEND_STYLE = (
     "position:absolute;z-index:900;left:8px;bottom:8px;max-width:20em;max-height:70%;overflow:auto;"
     "padding:6px 10px;background:#fff;color:#111;font:12px/1.5 sans-serif"
@@ -79,7 +80,7 @@ def _coloured(layer: Layer, shapes: Any, names: list[str], arrays: Arrays, langu
             "weight": 1,
         },
         marker=folium.CircleMarker(radius=5, fill=True),
-        tooltip=folium.GeoJsonTooltip(["text"], labels=False),
+        on_each_feature=folium.JsCode(TOOLTIP),
     )
 
 
