@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import baseline, geohaz, median_of, report
+from timing import baseline, geohaz, median_of, report, timed
 
 from geohaz.snowpack.catalogue import MODEL_FEATURES
 
@@ -25,6 +25,12 @@ SCRATCH = tempfile.TemporaryDirectory(prefix="geohaz-benchmark-")
 WORK = Path(SCRATCH.name)
 INPUTS = WORK / "national"
 PLACES = ["--stations", INPUTS / "points.csv", "--municipalities", INPUTS / "polygons.geojson"]
+API_DAY = """
+import sys, geohaz
+scores, stations, boundaries = sys.argv[1:]
+day = geohaz.assess(geohaz.read_table(scores, stations)).isel(date=0)
+geohaz.to_grid(day, boundaries), geohaz.to_municipalities(day, boundaries)
+"""
 
 
 def fresh(name):
@@ -103,6 +109,8 @@ def maps():
     report("run from scores, 150 days", median_of(3, lambda: ours(SCORE_DAYS)), baseline_maps_s(SCORE_DAYS))
     pairs = [(ours(1), baseline_maps(1).wall_s) for _ in range(7)]
     report("run from scores, one day", *(sorted(side)[3] for side in zip(*pairs, strict=True)))
+    pairs = [(timed("-c", API_DAY, scores_of(1), *PLACES[1::2]), ours(1).wall_s) for _ in range(7)]
+    report("one day through the API, against run", *(sorted(side)[3] for side in zip(*pairs, strict=True)))
 
 
 def night():

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from geohaz.demo.snow import LAYER_TOPS, Winter
+from geohaz.demo.snow import LAYER_TOPS, MadeUpWinter
 from geohaz.snowpack.catalogue import FEATURES, FILE_NAMES
 
 _NAMED = list(dict.fromkeys(FILE_NAMES["met"].values()))
@@ -19,14 +19,14 @@ RECORDS = {
 }
 
 
-def write_snowpack(winter: Winter, stations: pd.DataFrame, folder: Path) -> None:
+def write_snowpack(winter: MadeUpWinter, stations: pd.DataFrame, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for station in stations.index:
         for suffix, text in ((".met", met_text), (".pro", pro_text)):
             (folder / f"{station}{suffix}").write_bytes(text(winter, stations, station).encode())
 
 
-def met_text(winter: Winter, stations: pd.DataFrame, station: str) -> str:
+def met_text(winter: MadeUpWinter, stations: pd.DataFrame, station: str) -> str:
     column = stations.index.get_loc(station)
     header = [
         ",," + ",".join(map(str, range(1, len(MET_COLUMNS) + 1))),
@@ -40,7 +40,7 @@ def met_text(winter: Winter, stations: pd.DataFrame, station: str) -> str:
     )
 
 
-def pro_text(winter: Winter, stations: pd.DataFrame, station: str) -> str:
+def pro_text(winter: MadeUpWinter, stations: pd.DataFrame, station: str) -> str:
     column, count = stations.index.get_loc(station), len(LAYER_TOPS)
     header = ["0500,Date", *(f"{code},nElems,{meaning}" for code, (_, meaning) in RECORDS.items())]
     profile = "".join(f"\n{code},{count}" + f",{number}" * count for code, (number, _) in RECORDS.items())
@@ -51,7 +51,7 @@ def pro_text(winter: Winter, stations: pd.DataFrame, station: str) -> str:
     )
 
 
-def _stamps(winter: Winter) -> list[str]:
+def _stamps(winter: MadeUpWinter) -> list[str]:
     iso = np.datetime_as_string(winter.times.to_numpy(), "s").tolist()
     return [f"{stamp[8:10]}.{stamp[5:7]}.{stamp[:4]} {stamp[11:]}" for stamp in iso]
 

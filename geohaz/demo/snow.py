@@ -16,13 +16,13 @@ HELD_WATER_KG_M2 = 14
 
 
 @dataclass(frozen=True)
-class Winter:
+class MadeUpWinter:
     times: pd.DatetimeIndex
     series: dict[str, Hourly]  # by feature name; sums are per row
     layers: dict[str, NDArray[np.float64]]  # by record code: (hour, station, layer), bottom first
 
 
-def simulate(stations: pd.DataFrame, first_day: date, days: int, seed: int = 0) -> Winter:
+def simulate(stations: pd.DataFrame, first_day: date, days: int, seed: int = 0) -> MadeUpWinter:
     """Storms come every few days, and a thaw with rain after each heavy spell; the last is near the end."""
     random = np.random.default_rng(seed)
     day = np.arange(24 * days + 1)[:, np.newaxis] / 24
@@ -75,10 +75,10 @@ def simulate(stations: pd.DataFrame, first_day: date, days: int, seed: int = 0) 
         "0503": np.where(lwc > 0, 0, np.minimum(air_temp, 0)[..., np.newaxis] * LAYER_TOPS**2),
         "0506": lwc,
     }
-    return Winter(pd.date_range(first_day, periods=len(day), freq="h"), series, layers)
+    return MadeUpWinter(pd.date_range(first_day, periods=len(day), freq="h"), series, layers)
 
 
-def accidents(winter: Winter, stations: pd.DataFrame, seed: int) -> pd.DataFrame:
+def accidents(winter: MadeUpWinter, stations: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A made-up rule: heavy snow falls on some days when its top is wet, and on a few when it is dry."""
     days = len(winter.times) // 24
     load = winter.series["swe"][1:].reshape(days, 24, -1).mean(axis=1)

@@ -51,7 +51,7 @@ def long_rows(
             if column := table.find([f"{scores[role]}_edges"]):
                 edges = np.where(np.isnan(values[role]), np.float32("nan"), _edges(table, column).T)
                 values |= zip(EDGE_COLUMNS[role], edges, strict=True)
-        return _frame(table, _ids(table, station), days[kept], values)
+        return _frame(table, table.required_ids(station), days[kept], values)
 
     not_stations = (date, UNNAMED_FIRST, table.find(["made_up"]))
     columns = [column for column in table.columns if column not in not_stations]
@@ -66,7 +66,7 @@ def long_rows(
         kept = ~skip(days)
         columns = [column for column, is_kept in zip(columns, kept, strict=True) if is_kept]
         table = table.where(np.full(len(table), kept.any()))
-        ids, days = np.tile(_ids(table, station), len(columns)), days[kept].repeat(len(table))
+        ids, days = np.tile(table.required_ids(station), len(columns)), days[kept].repeat(len(table))
     else:
         raise table.lacks(names["score" if station else "station"], FIX)
     table = table.stacked(columns, "score")
@@ -131,12 +131,6 @@ def _frame(
 ) -> pd.DataFrame:
     rows = table.cells.index.to_numpy("int32")
     return pd.DataFrame({"station": pd.Series(ids, dtype=object), "date": days, "row": rows, **scores})
-
-
-def _ids(table: Table, column: str) -> NDArray[np.object_]:
-    ids = table.ids(column)
-    table.refuse(ids == "", column, "is empty. Give the station's id, or remove the row.")
-    return ids
 
 
 def _checked(table: Table, column: str, is_score: bool) -> NDArray[np.float32]:

@@ -22,6 +22,7 @@ from geohaz.inputs.tables.reader import (
     says_made_up,
 )
 from geohaz.limits import MAX_DAYS, check_limit
+from geohaz.snowpack.output import MAX_UNPLACED_SHARE
 
 USUAL_NAMES = {
     "date": DATE_NAMES,
@@ -30,7 +31,6 @@ USUAL_NAMES = {
     "score_dry": ("score_dry", "danger_dry", "dry_score"),
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOK_SUFFIXES)
-MAX_UNPLACED_SHARE = 0.1
 EMPTY_COLUMNS = {
     "station": "category", "date": "datetime64[s]", "score": "float32", "file": "int32", "row": "int64",
     "made_up": "bool",
@@ -93,7 +93,7 @@ def read_scores(
             table.require(names["score"], "Name the column of numbers with column in the layer's section.")
         table.require_chosen(columns)
         has_rows |= len(table) > 0
-        made_up = says_made_up(table) or "made-up" in " ".join(table.preamble).lower()
+        made_up = says_made_up(table)
         part = long_rows(table, names, skip or _no_day, time_zone, are_scores=are_scores)
         parts.append(part.assign(file=np.int32(number), made_up=made_up))
         for role in part.columns.intersection(list(SCORE_ROLES)):

@@ -89,7 +89,7 @@ class Section(BaseModel):
         return value
 
 
-class Snowpack(Section):
+class SnowpackSettings(Section):
     path: JobPath | None = None
     pattern: Texts = ()
     cumsum_mass: bool | None = None
@@ -99,17 +99,17 @@ class Snowpack(Section):
     utc_offset_hours: float | None = Field(default=None, ge=-14, le=14)
 
 
-class Scores(Section):
+class ScoreSettings(Section):
     path: JobPaths = ()
     columns: dict[Literal["date", "station", "score", "score_dry"], str] = {}
 
 
-class Model(Section):
+class ModelSettings(Section):
     path: JobPath | None = None
     matched_edges: bool = True
 
 
-class SweRecords(Section):
+class SweSettings(Section):
     path: JobPath | None = None
     only: Texts = ()
     units: Literal["in", "cm", "mm", "m", "ghcn"] | None = None
@@ -122,12 +122,12 @@ class VectorOptions(Section):
     layer: str | None = None
 
 
-class Stations(VectorOptions):
+class StationSettings(VectorOptions):
     path: JobPath | None = None
     columns: dict[Literal["station", "name", "lon", "lat", "alt_m"], str] = {}
 
 
-class Municipalities(VectorOptions):
+class MunicipalitySettings(VectorOptions):
     path: JobPaths = ()
     columns: dict[Literal["code", "name", "prefecture"], str] = {}
     only: Texts = ()
@@ -141,7 +141,7 @@ class Municipalities(VectorOptions):
     word_ja: str | None = None
 
 
-class Grid(Section):
+class GridSettings(Section):
     crs: str | None = None
     cell_m: float = Field(default=1000, gt=0, le=100_000)
     cell_deg: float | None = Field(default=None, gt=0, le=1)
@@ -196,17 +196,17 @@ class LayerSettings(SchemeSettings):
         return self
 
 
-class Outlook(Section):
+class OutlookSettings(Section):
     path: JobPath | None = None
     leads: tuple[Annotated[int, Field(ge=1, le=30)], ...] = Field(default=(3, 7), min_length=1)
 
 
-class Population(Section):
+class PopulationSettings(Section):
     path: JobPath | None = None
     columns: dict[Literal["code", "population"], str] = {}
 
 
-class Site(Section):
+class SiteSettings(Section):
     title: str | None = None
     title_ja: str | None = None
     language: Literal["ja", "en"] | None = None
@@ -217,12 +217,12 @@ class Site(Section):
     url: str = Field(default="", pattern=r"^(https?://\S+)?$")
 
 
-class Feed(Section):
+class FeedSettings(Section):
     layer: str | None = None
     level: int = Field(default=4, ge=1, le=9)
 
 
-class Monitoring(Section):
+class MonitoringSettings(Section):
     min_reporting_share: float = Field(default=0.5, ge=0, le=1)
     stale_after_days: int = Field(default=2, ge=0)
     season: tuple[MonthDay, MonthDay] = ("11-01", "04-30")
@@ -240,20 +240,20 @@ class Job(Section):
     workers: int | None = Field(default=None, ge=1, le=1024)
     scheduler: str | None = None
 
-    snowpack: Snowpack = Field(default_factory=Snowpack)
-    scores: Scores = Field(default_factory=Scores)
-    model: Model = Field(default_factory=Model)
-    swe: SweRecords = Field(default_factory=SweRecords)
-    stations: Stations = Field(default_factory=Stations)
-    municipalities: Municipalities = Field(default_factory=Municipalities)
-    grid: Grid = Field(default_factory=Grid)
+    snowpack: SnowpackSettings = Field(default_factory=SnowpackSettings)
+    scores: ScoreSettings = Field(default_factory=ScoreSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    swe: SweSettings = Field(default_factory=SweSettings)
+    stations: StationSettings = Field(default_factory=StationSettings)
+    municipalities: MunicipalitySettings = Field(default_factory=MunicipalitySettings)
+    grid: GridSettings = Field(default_factory=GridSettings)
     schemes: dict[Literal["danger", "danger_dry", "snow_load"], SchemeSettings] = {}
     layers: dict[str, LayerSettings] = {}
-    outlook: Outlook = Field(default_factory=Outlook)
-    population: Population = Field(default_factory=Population)
-    site: Site = Field(default_factory=Site)
-    feed: Feed = Field(default_factory=Feed)
-    monitoring: Monitoring = Field(default_factory=Monitoring)
+    outlook: OutlookSettings = Field(default_factory=OutlookSettings)
+    population: PopulationSettings = Field(default_factory=PopulationSettings)
+    site: SiteSettings = Field(default_factory=SiteSettings)
+    feed: FeedSettings = Field(default_factory=FeedSettings)
+    monitoring: MonitoringSettings = Field(default_factory=MonitoringSettings)
 
     @model_validator(mode="after")
     def _dates_in_order(self) -> Self:
@@ -313,7 +313,7 @@ class Job(Section):
         return read_stations(self.stations.path, **self.stations.model_dump(exclude={"path"}))
 
     def read_municipalities(self) -> "gpd.GeoDataFrame | None":
-        from geohaz.inputs.boundaries import merge_wards, read_boundaries, select
+        from geohaz.inputs.boundaries import as_mapped, read_boundaries
 
         section = self.municipalities
         if not section.path:
@@ -321,11 +321,7 @@ class Job(Section):
         areas = read_boundaries(
             section.path, **section.model_dump(include={"columns", *VectorOptions.model_fields})
         )
-        notes = areas.attrs
-        areas = merge_wards(areas) if section.merge_wards else areas
-        areas = select(areas, section.only) if section.only else areas
-        areas.attrs = notes
-        return areas
+        return as_mapped(areas, only=section.only, wards_merged=section.merge_wards)
 
     def read_population(self, municipalities: "gpd.GeoDataFrame") -> "pd.Series | None":
         from geohaz.inputs.population import read_population
