@@ -1,6 +1,5 @@
 """Maps in memory, with the values that a run publishes."""
 
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,6 +12,7 @@ from geohaz.api.arguments import PathLike, as_days
 from geohaz.api.assessing import assess, layers_of
 from geohaz.api.publishing import load_job
 from geohaz.api.reading import read_boundaries
+from geohaz.api.regions import region_of
 from geohaz.cube import STATION_COORDS
 from geohaz.errors import InputError
 from geohaz.inputs.boundaries import no_municipalities
@@ -23,13 +23,11 @@ from geohaz.pipeline.job.settings import Job
 from geohaz.products.content import Publication
 from geohaz.products.maps.tables import DayTables
 from geohaz.spatial.day import Day, days_of
-from geohaz.spatial.region import build_region
 from geohaz.work import Threads
 
 if TYPE_CHECKING:
     import folium
 
-log = logging.getLogger(__name__)
 Boundaries: TypeAlias = PathLike | Sequence[PathLike] | gpd.GeoDataFrame | None
 
 
@@ -172,9 +170,7 @@ def _mapped(
     stations = pd.DataFrame({name: cube[name].values for name in STATION_COORDS}, cube.indexes["station"])
     if (unplaced := stations.index[stations[["lon", "lat"]].isna().any(axis=1)]).size:
         raise InputError(f"Station '{unplaced[0]}' has no position. Give `stations` when you read the cube.")
-    region = build_region(stations, _areas(boundaries, loaded), region_settings(loaded))
-    for note in region.notes:
-        log.warning("%s", note)
+    region = region_of(stations, _areas(boundaries, loaded), region_settings(loaded))
     presentation = presentation_of(loaded, loaded.time_zone or "UTC")
     publication = Publication(region, layers, presentation, bool(cube.attrs.get("made_up") or loaded.made_up))
     days = Threads(loaded.workers).map(Publication.mapped, publication, list(days_of(cube[names])))

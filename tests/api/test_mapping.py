@@ -91,6 +91,18 @@ def test_an_assessed_cube_maps_the_same_after_being_saved(small, tmp_path):
     xr.testing.assert_identical(geohaz.to_grid(saved, AREAS), geohaz.to_grid(cube, AREAS))
 
 
+def test_changed_places_and_settings_are_not_taken_for_the_last_ones(small, tmp_path):
+    def levels(cube, **grid):
+        return geohaz.to_municipalities(cube, tmp_path / "areas.gpkg", **grid)["danger_level"].tolist()
+
+    AREAS.to_file(tmp_path / "areas.gpkg")
+    assert levels(small) == [2, 5, 5, 0]  # the estimate at silent w2 stands in for it
+    assert levels(small, reach_km=2) == [1, 5, 0, 0]
+    AREAS.set_geometry(AREAS.geometry.to_numpy()[::-1], crs=4326).to_file(tmp_path / "areas.gpkg")
+    assert levels(small, reach_km=2) == [0, 0, 5, 1]
+    assert levels(small.assign_coords(lon=small["lon"] + 0.1), reach_km=2) == [0, 5, 1, 0]
+
+
 def test_explore_keeps_text_as_text_and_shows_no_flagged_green(small):
     layer = geohaz.Layer("ice", AWKWARD_NAME + "`</script>", [0])
     page = geohaz.explore(geohaz.assess(small, layers=layer), AREAS)

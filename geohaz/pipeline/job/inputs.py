@@ -12,7 +12,7 @@ import xarray as xr
 from geohaz.errors import InputError
 from geohaz.ids import match_ids
 from geohaz.pipeline.job.layers import feed_layer
-from geohaz.pipeline.job.settings import Job
+from geohaz.pipeline.job.settings import SOURCE_SECTIONS, Job
 from geohaz.pipeline.store.digests import file_digest
 from geohaz.products.marks import GENERATOR
 from geohaz.snowpack.folder import Run
@@ -161,12 +161,10 @@ class Inputs:
         sections = {
             "winter_start",
             "made_up",
-            "snowpack",
-            "scores",
             "stations",
             "municipalities",
         }
-        sections |= {"swe", "grid", "schemes", "model", "outlook", "site"}
+        sections |= {*SOURCE_SECTIONS, "grid", "schemes", "model", "outlook", "site"}
         settings = job.model_dump(mode="json", include=sections)
         for section in settings.values():
             for key in ("path", "elevation") if isinstance(section, dict) else ():

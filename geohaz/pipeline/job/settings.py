@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from geohaz.cube import Winters
 
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+SOURCE_SECTIONS = ("snowpack", "scores", "swe")
 GIVEN = "given_"  # starts the names of an own table's variable and of its source
 
 
@@ -283,7 +284,7 @@ class Job(Section):
     @property
     def sources(self) -> list[str]:
         return [
-            *(name for name in ("snowpack", "scores", "swe") if getattr(self, name).path),
+            *(name for name in SOURCE_SECTIONS if getattr(self, name).path),
             *self.own_tables,
         ]
 
