@@ -158,13 +158,8 @@ class Inputs:
     def provenance(self) -> dict[str, Any]:
         """What every day's maps depend on beside their values and stations. It holds no absolute path."""
         job = self.job
-        sections = {
-            "winter_start",
-            "made_up",
-            "stations",
-            "municipalities",
-        }
-        sections |= {*SOURCE_SECTIONS, "grid", "schemes", "model", "outlook", "site"}
+        sections = {"winter_start", "made_up", *SOURCE_SECTIONS, "stations", "municipalities", "grid"}
+        sections |= {"schemes", "model", "outlook", "site"}
         settings = job.model_dump(mode="json", include=sections)
         for section in settings.values():
             for key in ("path", "elevation") if isinstance(section, dict) else ():

@@ -161,3 +161,19 @@ def test_names_are_never_run_as_templates_or_html(visit, tmp_path, page):
         assert reader.text(selector) == AWKWARD
     reader.page.keyboard.press("Escape")
     assert reader.click("#show-table").texts("tbody th") == [AWKWARD] * 4
+
+
+def test_a_link_followed_just_after_a_choice_is_not_undone(visit, index):
+    page = visit(index, "code=02201").page
+    page.evaluate(
+        """() => {
+          const [usual, timers] = [setTimeout, []];
+          window.setTimeout = (callback) => timers.push(callback);
+          document.getElementById("later").click();
+          window.setTimeout = usual;
+          document.getElementById("brief-link").click();
+          timers.forEach((callback) => callback());  // before the browser reports the new address
+        }"""
+    )
+    assert "view=municipality" in page.evaluate("location.hash")
+    page.wait_for_selector(".card")

@@ -7,8 +7,10 @@ export const choices = {};
 
 let onChange;
 let pendingAddress;
+let knownHash;
 
 function readAddress() {
+  knownHash = location.hash;
   const address = new URLSearchParams(location.hash.slice(1));
   for (const name of CHOICES) choices[name] = address.get(name);
 }
@@ -20,15 +22,21 @@ export function addressWith(changes = {}) {
   return `#${new URLSearchParams(pairs)}`;
 }
 
+/** A link that was just followed wins, although the browser has not reported it yet. */
+function writeAddress() {
+  if (location.hash !== knownHash) return;
+  history.replaceState(null, "", addressWith());
+  knownHash = location.hash;
+}
+
 /** Changes the address without redrawing. Browsers limit how often, so a burst is written at its ends. */
 export function remember(changes) {
   Object.assign(choices, changes);
-  const write = () => history.replaceState(null, "", addressWith());
-  if (!pendingAddress) write();
+  if (!pendingAddress) writeAddress();
   clearTimeout(pendingAddress);
   pendingAddress = setTimeout(() => {
     pendingAddress = null;
-    write();
+    writeAddress();
   }, SETTLE_MS);
 }
 
