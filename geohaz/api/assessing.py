@@ -11,9 +11,8 @@ from geohaz.api.publishing import load_job
 from geohaz.errors import InputError
 from geohaz.layers import assess as assessment
 from geohaz.layers.layer import Layer
-from geohaz.layers.registry import with_values
 from geohaz.layers.variables import assessed_variables
-from geohaz.pipeline.job.layers import possible_layers, with_model_edges
+from geohaz.pipeline.job.layers import layers_with_values, with_model_edges
 from geohaz.pipeline.job.settings import Job
 
 if TYPE_CHECKING:
@@ -61,8 +60,7 @@ def assess(
     loaded, values = load_job(job, workers=workers), _without_layers(as_days(cube))
     models, outlook = _models(model or loaded.model.path, values), _outlook(loaded, values)
     own = _own_layers(layers, values)
-    wanted = (layer for layer in possible_layers(loaded).values() if outlook or not layer.outlook)
-    usual = with_values(wanted, list(map(str, values)), models.layers if models else ())
+    usual = layers_with_values(loaded, list(map(str, values)), models, has_forecaster=bool(outlook))
     by_name = {layer.name: layer for layer in with_model_edges(usual, loaded, models, values)}
     chosen = tuple((by_name | {layer.name: layer for layer in own}).values())
     if not chosen:

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geohaz.api.arguments import PathLike, as_path
+from geohaz.api.arguments import PathLike, as_job
 from geohaz.errors import InputError
 from geohaz.pipeline import job_file
 from geohaz.pipeline.job.settings import Job
@@ -36,8 +36,7 @@ def load_job(job: PathLike | Job | None = None, **settings: object) -> Job:
     >>> geohaz.load_job("job.toml", grid={"cell_m": 500}).grid.cell_m
     500.0
     """
-    source = job if job is None or isinstance(job, Job) else as_path(job, "job", "a job")
-    return job_file.load_job(source, **settings)
+    return job_file.load_job(as_job(job), **settings)
 
 
 def run(

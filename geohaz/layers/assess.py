@@ -20,7 +20,7 @@ from geohaz.cube import (
     snow_state,
     values_of,
 )
-from geohaz.layers.flags import DRY_SNOW, SPRING_MELT, flags_of
+from geohaz.layers.flags import HEAVY_DRY_SNOW, SPRING_MELT, flags_of
 from geohaz.layers.forecasts import forecast_days
 from geohaz.layers.layer import Layer
 from geohaz.layers.variables import assessed_variables
@@ -65,10 +65,8 @@ def assess(
         from geohaz.layers.outlooks import outlook_arrays
 
         found |= outlook_arrays(outlook.forecaster, outlook.history, wanted, layers)
-    is_heavy = stored(values_of(wanted, DRY_SNOW.needs_variable or "")) >= HEAVY_DRY_SNOW_KG_M2
-    found[DRY_SNOW.cause or ""] = is_heavy & (
-        found["snow_state"] != WET
-    )  # snow not known to be wet may be dry
+    is_heavy = stored(values_of(wanted, "swe")) >= HEAVY_DRY_SNOW_KG_M2
+    found[HEAVY_DRY_SNOW] = is_heavy & (found["snow_state"] != WET)  # snow not known to be wet may be dry
 
     variables, shape = assessed_variables(layers), [wanted.sizes[dim] for dim in DIMS]
     arrays = {name: found[name] if name in found else one.unknown(*shape) for name, one in variables.items()}
@@ -80,8 +78,9 @@ def assess(
         arrays[f"{name}_made"][is_known] = made_on[is_known]
         arrays[f"{name}_gap"][expired], arrays[f"{name}_gap"][is_known] = OLD_FORECAST, NO_GAP
         reporting |= is_known
-        for flag in (flag for flag in flags_of([layer]) if flag.cause):
-            arrays[flag.name] = arrays[flag.cause or ""] & flag.qualifies(levels)
+        for flag in flags_of([layer]):
+            if flag.cause:
+                arrays[flag.name] = arrays[flag.cause] & flag.qualifies(levels)
     arrays["status"] = np.where(reporting, np.where(is_snow_free(wanted), NO_SNOW, OK), MISSING).astype(
         "uint8"
     )

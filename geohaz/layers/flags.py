@@ -11,6 +11,8 @@ from geohaz.cube import Arrays
 from geohaz.layers.layer import Layer
 from geohaz.scheme import GREEN, NO_DATA, Words
 
+HEAVY_DRY_SNOW = "heavy_dry_snow"
+
 
 @dataclass(frozen=True)
 class Flag:
@@ -60,7 +62,7 @@ DRY_SNOW = Flag(
     hatch="...",
     only_level=GREEN,
     needs_variable="swe",
-    cause="heavy_dry_snow",
+    cause=HEAVY_DRY_SNOW,
 )
 SPRING_MELT = Flag(
     name="spring_melt",

@@ -1,6 +1,6 @@
 """The layers that a job could show: the built-in ones as it changes them, and its own."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ import numpy as np
 from geohaz.errors import InputError
 from geohaz.inputs.score_layouts import EDGE_COLUMNS
 from geohaz.layers.layer import Layer
-from geohaz.layers.registry import BUILT_IN, SNOW_LOAD, outlook_layers
+from geohaz.layers.registry import BUILT_IN, SNOW_LOAD, outlook_layers, with_values
 from geohaz.pipeline.job.settings import GIVEN, Job, LayerSettings, SchemeSettings
 from geohaz.scheme import DECIMALS, Scheme, Words, spread_colours
 from geohaz.snowpack.catalogue import FEATURES
@@ -29,6 +29,14 @@ def possible_layers(job: Job) -> dict[str, Layer]:
     layers |= {name: _own_layer(name, job) for name in job.layers if name not in layers}
     unwanted = {name for name, settings in job.layers.items() if settings.enabled is False}
     return {name: layer for name, layer in layers.items() if name not in unwanted}
+
+
+def layers_with_values(
+    job: Job, variables: Collection[str], models: "Models | None", *, has_forecaster: bool
+) -> tuple[Layer, ...]:
+    """The job's layers that these variables, its models and its forecaster can give."""
+    wanted = (layer for layer in possible_layers(job).values() if has_forecaster or not layer.outlook)
+    return with_values(wanted, variables, models.layers if models else ())
 
 
 def feed_layer(job: Job, usual_name: str = "") -> Layer:

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from geohaz.errors import InputError
 from geohaz.layers.layer import Layer
-from geohaz.layers.registry import BUILT_IN, DANGER, with_values
+from geohaz.layers.registry import BUILT_IN, DANGER
 from geohaz.pipeline.job.inputs import Inputs
-from geohaz.pipeline.job.layers import own_edges, possible_layers
+from geohaz.pipeline.job.layers import layers_with_values, own_edges, possible_layers
 from geohaz.pipeline.sources.intake import Intake
 from geohaz.scheme import Words
 
@@ -17,9 +17,8 @@ NO_DANGER_NOTE = Words(
 
 
 def layers_from(inputs: Inputs, variables: Collection[str], *, has_features: bool) -> tuple[Layer, ...]:
-    modelled = inputs.models.layers if inputs.models and has_features else ()
-    possible = possible_layers(inputs.job).values()
-    return with_values((one for one in possible if inputs.forecaster or not one.outlook), variables, modelled)
+    models = inputs.models if has_features else None
+    return layers_with_values(inputs.job, variables, models, has_forecaster=bool(inputs.forecaster))
 
 
 def refuse_layers_without_values(intake: Intake) -> None:
